@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(cuship VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Builds CUDA releases and proves which GPUs they run on")
+
+option(CUSHIP_TESTS "Build the tests" ON)
+option(CUSHIP_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+foreach(folder base cuda binary archive host config plan audit release github cli)
+  add_subdirectory(src/${folder})
+endforeach()
+
+if(CUSHIP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,27 @@
+# Finds the third-party libraries. Those without a dependable CMake package become deps::NAME.
+
+function(cuship_find_library name header)
+  find_path(CUSHIP_${name}_INCLUDE ${header} REQUIRED)
+  find_library(CUSHIP_${name}_LIBRARY NAMES ${ARGN} REQUIRED)
+  add_library(deps::${name} UNKNOWN IMPORTED)
+  set_target_properties(deps::${name} PROPERTIES
+    IMPORTED_LOCATION "${CUSHIP_${name}_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${CUSHIP_${name}_INCLUDE}")
+endfunction()
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED OPTIONAL_COMPONENTS process)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+
+cuship_find_library(archive archive.h archive)
+cuship_find_library(deflate libdeflate.h deflate)
+cuship_find_library(lz4 lz4.h lz4)
+cuship_find_library(lzma lzma.h lzma)
+cuship_find_library(yaml yaml-cpp/yaml.h yaml-cpp)
+cuship_find_library(zlib zlib.h z zlib)
+cuship_find_library(zstd zstd.h zstd)
+if(NOT WIN32)
+  cuship_find_library(nettle nettle/sha2.h nettle)
+endif()

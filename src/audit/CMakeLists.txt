@@ -1,0 +1,1 @@
+cuship_library(audit USES binary plan)

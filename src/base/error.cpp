@@ -1,0 +1,23 @@
+#include "base/error.hpp"
+
+#include <utility>
+
+namespace cuship {
+namespace {
+
+std::string describe_all(const Findings& findings) {
+  std::string text;
+  for (const Finding& finding : findings) text += (text.empty() ? "" : "\n") + to_string(finding);
+  return text;
+}
+
+}  // namespace
+
+Error::Error(Failure failure, std::string message, std::string hint, Location location)
+    : Error(failure,
+            Findings{{"", Severity::error, std::move(message), std::move(hint), std::move(location)}}) {}
+
+Error::Error(Failure failure, Findings findings)
+    : std::runtime_error(describe_all(findings)), failure_(failure), findings_(std::move(findings)) {}
+
+}  // namespace cuship

@@ -1,0 +1,87 @@
+#include "base/files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <random>
+
+#include "base/error.hpp"
+
+namespace cuship {
+
+fs::path to_path(std::string_view utf8) { return std::u8string(utf8.begin(), utf8.end()); }
+
+std::string to_text(const fs::path& path) {
+  const std::u8string text = path.generic_u8string();
+  return {text.begin(), text.end()};
+}
+
+fs::path resolved(const fs::path& path) {
+  const fs::path full = fs::weakly_canonical(fs::absolute(path.empty() ? "." : path));
+  return full.has_filename() ? full : full.parent_path();
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+std::string read_file(const fs::path& path) {
+  const auto fail = [&](const std::string& why) {
+    return Error(Failure::input, "cannot read the file: " + why, "check the path and its permissions",
+                 {to_text(path)});
+  };
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) throw fail("it is a folder");
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) throw fail(std::generic_category().message(errno));
+  std::string content;
+  char block[1 << 15];
+  while (stream.read(block, sizeof block) || stream.gcount() > 0) {
+    content.append(block, static_cast<std::size_t>(stream.gcount()));
+  }
+  if (stream.bad()) throw fail(std::generic_category().message(errno));
+  return content;
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  std::error_code error;
+  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+  const fs::path aside = path.parent_path() / (".cuship-" + random_token());
+  if (!error) {
+    std::ofstream stream(aside, std::ios::binary);
+    stream.write(content.data(), static_cast<std::streamsize>(content.size()));
+    stream.close();
+    if (!stream) error.assign(errno != 0 ? errno : EIO, std::generic_category());
+  }
+  if (!error) fs::rename(aside, path, error);
+  if (!error) return;
+  std::error_code ignored;
+  fs::remove(aside, ignored);
+  throw Error(Failure::system, "cannot write the file: " + error.message(),
+              "check the folder's permissions and free space", {to_text(path)});
+}
+
+void make_empty_folder(const fs::path& folder) {
+  fs::remove_all(folder);
+  fs::create_directories(folder);
+}
+
+std::string random_token() {
+  std::random_device source;
+  return fmt::format("{:08x}{:08x}", source(), source());
+}
+
+TempFolder::TempFolder(const fs::path& parent) : path_(resolved(parent) / ("cuship-" + random_token())) {
+  fs::create_directories(path_);
+  std::error_code ignored;  // Not every file system has modes.
+  fs::permissions(path_, fs::perms::owner_all, ignored);
+}
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace cuship

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace cuship {
+
+namespace fs = std::filesystem;
+
+// Text is UTF-8 everywhere. These two are the only conversions between text and paths.
+fs::path to_path(std::string_view utf8);
+/// With forward slashes on every platform.
+std::string to_text(const fs::path& path);
+
+/// Absolute, with links resolved as far as the path exists, and no trailing separator.
+fs::path resolved(const fs::path& path);
+/// Whether `path` is `folder` or lies under it, by their spelling alone.
+bool is_within(const fs::path& path, const fs::path& folder);
+
+std::string read_file(const fs::path& path);
+/// Creates missing folders. Readers see the old file or the new one, never a part.
+void write_file(const fs::path& path, std::string_view content);
+/// Creates `folder`, or empties it.
+void make_empty_folder(const fs::path& folder);
+
+/// Hexadecimal digits that differ on every call.
+std::string random_token();
+
+/// A fresh folder, removed with its contents when this goes.
+class TempFolder {
+ public:
+  explicit TempFolder(const fs::path& parent = fs::temp_directory_path());
+  ~TempFolder();
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace cuship

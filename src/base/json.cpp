@@ -1,0 +1,39 @@
+#include "base/json.hpp"
+
+#include "base/error.hpp"
+
+namespace cuship {
+
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json parse_json(std::string_view text, const std::string& origin) {
+  const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > 64) throw Error(Failure::input, "the JSON nests deeper than 64 levels", "", {origin});
+    return true;
+  };
+  try {
+    return Json::parse(text, limit_depth);
+  } catch (const Json::exception& problem) {
+    const std::string what = problem.what();
+    throw Error(Failure::input, "not valid JSON:" + what.substr(what.find(']') + 1),
+                "check that this is the right file and that it is complete", {origin});
+  }
+}
+
+Json findings_json(const Findings& findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
+    Json item = {{"rule", finding.rule},
+                 {"severity", to_string(finding.severity)},
+                 {"message", finding.message},
+                 {"fix", finding.fix}};
+    if (!finding.subject.empty()) item["subject"] = finding.subject;
+    if (!finding.location.file.empty()) item["file"] = finding.location.file;
+    if (finding.location.line > 0) item["line"] = finding.location.line;
+    if (finding.location.column > 0) item["column"] = finding.location.column;
+    list.push_back(std::move(item));
+  }
+  return list;
+}
+
+}  // namespace cuship

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/files.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+
+namespace cuship {
+
+/// A program to run. No shell is involved, and its standard input is empty.
+struct Command {
+  Strings argv;                  ///< The first is looked up on the command's own PATH.
+  fs::path folder;               ///< Empty: the current one.
+  Environment env;               ///< Added to the inherited environment.
+  Strings unset;                 ///< Removed from the inherited environment.
+  bool inherit_env = true;       ///< False: `env` is the whole environment.
+  bool separate_errors = false;  ///< Standard error goes to ProcessResult::errors, not into the output.
+  bool own_group = true;         ///< False: it stays in our process group, and shares our signals.
+  double timeout_seconds = 0;    ///< 0: none.
+};
+
+struct ProcessResult {
+  int exit_code = 0;  ///< 128 + the signal's number when a signal ended it.
+  bool timed_out = false;
+  std::string output;
+  std::string errors;
+  /// The peak resident size of the largest single process in the tree.
+  std::uint64_t peak_memory = 0;
+
+  bool ok() const { return exit_code == 0; }
+};
+
+/// Runs to the end. With `on_line`, each line of output goes there, less its line ending, and is not kept.
+/// Throws a system error if the program cannot start. On Ctrl-C it ends the whole process tree, then throws.
+ProcessResult run(const Command& command, const std::function<void(std::string_view)>& on_line = {});
+
+/// The trimmed standard output of a program that starts and succeeds; otherwise nothing.
+std::optional<std::string> capture(const Strings& argv, const fs::path& folder = {});
+
+}  // namespace cuship

@@ -1,0 +1,89 @@
+#pragma once
+
+// The POSIX half of process.cpp, which alone includes it.
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <boost/process/v2/process.hpp>
+#include <csignal>
+#include <fstream>
+
+#include "base/process.hpp"
+
+namespace cuship::platform {
+
+/// A Boost.Process initializer that gives the child its environment and session, and later ends its tree.
+class ProcessTree {
+ public:
+  ProcessTree(const Command& command, const Environment& environment) : own_session_(command.own_group) {
+    for (const auto& [name, value] : environment) entries_.push_back(name + "=" + value);
+    for (const std::string& entry : entries_) pointers_.push_back(entry.c_str());
+    pointers_.push_back(nullptr);
+  }
+
+  template <typename Launcher>
+  boost::system::error_code on_setup(Launcher& launcher, const fs::path& /*program*/,
+                                     const char* const*& /*argv*/) {
+    launcher.env = pointers_.data();
+    return {};
+  }
+
+  template <typename Launcher>
+  boost::system::error_code on_exec_setup(Launcher& /*launcher*/, const fs::path& /*program*/,
+                                          const char* const*& /*argv*/) {
+    // A session, because Ninja puts each compiler in a process group of its own.
+    if (own_session_) setsid();
+    prctl(PR_SET_PDEATHSIG, SIGTERM);  // If we are killed outright, the child still stops.
+    return {};
+  }
+
+  void started(boost::process::v2::process& child) { leader_ = child.id(); }
+
+  /// Lets the child clean up after itself.
+  void request_stop() const { kill(own_session_ ? -leader_ : leader_, SIGTERM); }
+
+  void kill_all() const {
+    if (!own_session_) {
+      kill(leader_, SIGKILL);
+      return;
+    }
+    // A member may fork while the list is read, so go on until a pass finds none alive.
+    for (int pass = 0; pass < 100 && kill_session_members(); ++pass) usleep(5'000);
+  }
+
+  /// Reaps the child if it has ended.
+  bool finished(ProcessResult& result) const {
+    int status = 0;
+    rusage usage{};
+    if (wait4(leader_, &status, WNOHANG, &usage) == 0) return false;
+    result.exit_code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    result.peak_memory = static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
+    return true;
+  }
+
+ private:
+  bool kill_session_members() const {
+    bool found = false;
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator("/proc", ignored)) {
+      const auto pid = static_cast<pid_t>(parse_integer(entry.path().filename().string()).value_or(0));
+      if (pid <= 0 || getsid(pid) != leader_) continue;
+      std::string stat;
+      std::ifstream stream(entry.path() / "stat");
+      std::getline(stream, stat);
+      kill(pid, SIGKILL);
+      found = found || !contains(stat, ") Z ");
+    }
+    return found;
+  }
+
+  bool own_session_;
+  pid_t leader_ = 0;
+  Strings entries_;
+  std::vector<const char*> pointers_;
+};
+
+}  // namespace cuship::platform

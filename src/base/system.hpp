@@ -1,0 +1,55 @@
+#pragma once
+
+// What the operating system knows about this process. Each platform has its own source file.
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace cuship {
+
+using Environment = std::map<std::string, std::string>;
+
+Environment current_environment();
+/// Nothing when the variable is unset or empty.
+std::optional<std::string> get_env(const std::string& name);
+
+/// Between the folders in PATH.
+char path_list_separator();
+/// Searches `path_list` (default: PATH) as the shell would. A name with a folder in it is only checked.
+std::optional<fs::path> find_program(const std::string& name,
+                                     const std::optional<std::string>& path_list = {});
+
+fs::path own_executable();
+/// The program's arguments after its name, as UTF-8.
+Strings program_arguments(int argc, char** argv);
+
+/// The width of the terminal that standard error goes to, if it is one.
+std::optional<int> terminal_width();
+
+/// Makes `link` another name for the folder `target`. False where the system cannot.
+bool link_folder(const fs::path& target, const fs::path& link);
+
+/// From now on Ctrl-C and requests to terminate only set a flag, so that work can unwind cleanly.
+void catch_interrupts();
+bool interrupted();
+
+/// An exclusive lock between processes. The system drops it if the holder dies.
+class FileLock {
+ public:
+  /// Calls `on_wait` once if another process holds the lock, then waits for it.
+  explicit FileLock(const fs::path& file, const std::function<void()>& on_wait = {});
+  ~FileLock();
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+
+ private:
+  std::intptr_t handle_;
+};
+
+}  // namespace cuship

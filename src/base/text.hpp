@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cuship {
+
+using Strings = std::vector<std::string>;
+
+std::string_view trim(std::string_view text);
+/// ASCII letters only.
+std::string lower(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+/// Splits at any of `separators`, trims the pieces and drops the empty ones.
+Strings split(std::string_view text, std::string_view separators);
+std::string join(const Strings& parts, std::string_view separator);
+
+template <typename Range, typename Value>
+bool has(const Range& range, const Value& value) {
+  return std::find(std::begin(range), std::end(range), value) != std::end(range);
+}
+
+/// The whole of `text` as a decimal integer.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+/// "512M", "1.5 GB", "2GiB" or plain bytes. K, M and G are powers of 1000; Ki, Mi and Gi of 1024.
+std::optional<std::uint64_t> parse_size(std::string_view text);
+/// "437.4 MB"
+std::string format_size(std::uint64_t bytes);
+/// "0.42 s", "12.3 s", "2 min 05 s"
+std::string format_seconds(double seconds);
+/// "1 file", "2 files"
+std::string count_of(std::size_t count, std::string_view noun);
+
+/// The candidate that `word` most likely misspells, if any is near enough.
+std::optional<std::string> closest(std::string_view word, const Strings& candidates);
+
+/// `*` and `?` match within one path component, `**` across them.
+bool glob_match(std::string_view pattern, std::string_view path);
+
+/// Replaces control characters other than newline and tab, so that foreign text cannot drive a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace cuship

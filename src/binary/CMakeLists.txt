@@ -1,0 +1,1 @@
+cuship_library(binary USES base cuda LINKS deps::lz4 deps::zstd)

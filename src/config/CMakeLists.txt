@@ -1,0 +1,1 @@
+cuship_library(config USES base cuda LINKS deps::yaml)

@@ -1,0 +1,2 @@
+cuship_library(cuda USES base)
+cuship_embed(cuda toolkit_table data/toolkits.tsv)

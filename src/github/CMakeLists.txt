@@ -1,0 +1,1 @@
+cuship_library(github USES release)

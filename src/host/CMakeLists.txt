@@ -1,0 +1,1 @@
+cuship_library(host USES base cuda)

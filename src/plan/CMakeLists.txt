@@ -1,0 +1,1 @@
+cuship_library(plan USES archive config host)

@@ -1,0 +1,61 @@
+#include "support/support.hpp"
+
+#include "base/quoting.hpp"
+
+namespace cuship::test {
+
+fs::path source_root() { return resolved(to_path(CUSHIP_SOURCE_DIR)); }
+
+fs::path program() { return resolved(to_path(CUSHIP_PROGRAM)); }
+
+fs::path cuda_12_4() {
+  const auto root = get_env("CUSHIP_TEST_CUDA_12_4");
+  if (!root) throw std::runtime_error("CUSHIP_TEST_CUDA_12_4 is not set; run the tests with scripts/test");
+  return to_path(*root);
+}
+
+fs::path Scratch::write(const std::string& name, const std::string& content) const {
+  write_file(*this / name, content);
+  return *this / name;
+}
+
+fs::path Scratch::script(const std::string& name, const std::string& body) const {
+  fs::path file = write(name, "#!/bin/sh\n" + body + "\n");
+  fs::permissions(file, fs::perms::owner_all);
+  return file;
+}
+
+std::string Scratch::must_run(const Strings& argv) const {
+  ProcessResult result = run({.argv = argv, .folder = path()});
+  if (!result.ok()) throw std::runtime_error(shell_line(argv) + " failed:\n" + result.output);
+  return std::move(result.output);
+}
+
+Command Scratch::cuship_command(const Strings& arguments, const Environment& env) const {
+  Command command{.argv = {to_text(program())}, .folder = path(), .env = env, .separate_errors = true};
+  command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  command.env.emplace("CUSHIP_CACHE_DIR", to_text(*this / "cache"));
+  command.unset = {"GITHUB_ACTIONS", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "SOURCE_DATE_EPOCH"};
+  return command;
+}
+
+ProcessResult Scratch::cuship(const Strings& arguments, const Environment& env) const {
+  return run(cuship_command(arguments, env));
+}
+
+Error error_from(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error;
+  }
+  throw std::runtime_error("expected an error, and there was none");
+}
+
+Strings rules_of(const Findings& findings) {
+  Strings rules;
+  for (const Finding& finding : findings) rules.push_back(finding.rule);
+  return rules;
+}
+
+}  // namespace cuship::test
