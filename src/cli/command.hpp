@@ -1,0 +1,61 @@
+#pragma once
+
+// Commands are data. command_line.cpp parses and documents them; completions are written from them.
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace cuship::cli {
+
+struct Option {
+  /// "--out", or "-m,--matrix"; a name without dashes is a positional argument.
+  std::string names;
+  /// What help shows for the value, such as "DIR". Empty for a flag.
+  std::string value;
+  std::string help;
+  bool repeats = false;
+  bool required = false;
+};
+
+/// The values on a command line, by each option's last name: "--matrix", or "VARIANT".
+struct Arguments {
+  std::map<std::string, Strings> given;
+
+  bool flag(const std::string& name) const { return given.contains(name); }
+  std::optional<std::string> value(const std::string& name) const;
+  Strings values(const std::string& name) const;
+  /// Throws an input error unless the value is a whole number within the bounds.
+  std::optional<int> integer(const std::string& name, int lowest, int highest) const;
+};
+
+struct Subcommand {
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  Strings examples;
+  /// Returns the exit status. Unset for a command that only groups others.
+  std::function<int(const Arguments&)> run;
+  std::vector<Subcommand> children;
+};
+
+inline Option json_option() { return {"--json", "", "Print one JSON document on standard output"}; }
+inline Option matrix_option() {
+  return {"-m,--matrix", "FILE", "The build matrix (default: configs/matrix.yaml)"};
+}
+inline std::string matrix_path(const Arguments& arguments) {
+  return arguments.value("--matrix").value_or("configs/matrix.yaml");
+}
+
+/// Every command, in the order that help lists them.
+std::vector<Subcommand> all_commands();
+
+/// Parses `words`, runs the command and returns its exit status.
+int run_command_line(const std::vector<Subcommand>& commands, const Strings& words);
+
+}  // namespace cuship::cli

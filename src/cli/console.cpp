@@ -1,0 +1,83 @@
+#include "cli/console.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "base/system.hpp"
+
+namespace cuship::cli {
+namespace {
+
+constexpr std::string_view erase_line = "\r\x1b[K";
+
+std::mutex console_mutex;
+std::string live_line;
+
+void write_errors(const std::string& text) {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  std::fflush(stderr);
+}
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; }
+
+std::size_t display_width(std::string_view text) {
+  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  show_live("");
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error(Failure::system, "cannot write to standard output", "check the free space where it goes");
+  }
+}
+
+void say(std::string_view line) {
+  const std::lock_guard lock(console_mutex);
+  write_errors(std::string(live_line.empty() ? "" : erase_line) + printable(line) + "\n" + live_line);
+}
+
+void say(const Findings& findings) {
+  for (const Finding& finding : findings) say(to_string(finding));
+}
+
+void show_live(std::string_view text) {
+  const auto width = terminal_width();
+  if (!width) return;
+  std::string line = printable(text.substr(0, text.find('\n')));
+  std::size_t end = std::min(line.size(), static_cast<std::size_t>(*width - 1));
+  while (end > 0 && end < line.size() && !starts_character(line[end])) --end;
+  line.resize(end);
+  const std::lock_guard lock(console_mutex);
+  if (line == live_line) return;
+  live_line = line;
+  write_errors(std::string(erase_line) + live_line);
+}
+
+std::string progress_bar(double fraction) {
+  const double done = std::clamp(fraction, 0.0, 1.0);
+  return fmt::format("[{:<20}] {:3.0f}%", std::string(static_cast<std::size_t>(done * 20), '#'), done * 100);
+}
+
+std::string columns(const std::vector<Strings>& rows, std::string_view indent) {
+  std::vector<std::size_t> widths;
+  for (const Strings& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(row[i]));
+  }
+  std::string text;
+  for (const Strings& row : rows) {
+    std::string line(indent);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      line += printable(row[i]) + std::string(widths[i] - display_width(row[i]) + 2, ' ');
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+}  // namespace cuship::cli

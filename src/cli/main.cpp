@@ -1,0 +1,47 @@
+#include <cstdio>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/system.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+
+namespace cuship::cli {
+namespace {
+
+int report_failure(const Error& error, const Strings& words) {
+  show_live("");
+  say(error.findings());
+  if (has(words, "--json")) {
+    std::fputs(dump({{"schema", 1}, {"findings", findings_json(error.findings())}}).c_str(), stdout);
+  }
+  return static_cast<int>(error.failure());
+}
+
+int run_program(const Strings& words) {
+  try {
+    catch_interrupts();
+    return run_command_line(all_commands(), words);
+  } catch (const Error& error) {
+    return report_failure(error, words);
+  } catch (const fs::filesystem_error& problem) {
+    return report_failure({Failure::system,
+                           problem.code().message(),
+                           "check the path, its permissions and the free space",
+                           {to_text(problem.path1())}},
+                          words);
+  } catch (const std::exception& problem) {
+    return report_failure({Failure::system, problem.what()}, words);
+  }
+}
+
+}  // namespace
+}  // namespace cuship::cli
+
+int main(int argc, char** argv) {
+  try {
+    return cuship::cli::run_program(cuship::program_arguments(argc, argv));
+  } catch (...) {
+    return static_cast<int>(cuship::Failure::system);
+  }
+}

@@ -1,0 +1,120 @@
+#pragma once
+
+// A build matrix, checked and with its defaults applied. docs/matrix.md describes each key.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "base/finding.hpp"
+#include "base/system.hpp"
+#include "base/version.hpp"
+#include "config/profile.hpp"
+#include "cuda/arch.hpp"
+#include "cuda/platform.hpp"
+
+namespace cuship::config {
+
+/// A finding that the matrix lives with.
+struct Acceptance {
+  std::string rule;
+  Strings gpus;      ///< Capabilities ("9.0"). Empty: any.
+  std::string file;  ///< A glob for the file or library concerned. Empty: any.
+  std::string reason;
+  Location location;
+};
+
+/// Files of the build folder (or of the source, with `from_source`) to copy into the release.
+struct StageRule {
+  std::string pattern;
+  std::string to;  ///< A folder in the release. Empty: its root.
+  bool from_source = false;
+  Location location;
+};
+
+enum class Bundling { none, same_archive, companion };
+
+struct Variant {
+  std::string name;
+  Os os = Os::linux_os;
+  Cpu cpu = Cpu::x64;
+
+  // Toolkit and GPUs
+  bool uses_cuda = false;
+  std::optional<Version> cuda;  ///< Unset with `cuda: host`.
+  std::optional<Profile> profile;
+  cuda::ArchList archs;  ///< Empty when a profile gives the list.
+  Strings gpus;          ///< The promise, as capabilities ("8.6"). Empty: the profile's, if there is one.
+  std::optional<int> min_driver;
+  std::vector<int> gates;  ///< __CUDA_ARCH__ thresholds, besides those found in the source.
+  std::vector<Acceptance> accept;
+  Strings cuda_libraries;  ///< What to install with the toolkit, such as cublas.
+
+  // Building
+  Environment cmake;
+  Environment env;
+  Strings targets;
+  std::string build_type;  ///< Empty: Release, or the preset's.
+  std::string preset;
+  std::vector<Strings> commands;  ///< In place of CMake.
+  std::string arch_variable;
+  Strings cuda_flags;
+  std::string host_compiler;
+  std::string compress_mode;  ///< size, balance, speed, none or default. Empty: size where it is safe.
+  int nvcc_threads = 1;
+  std::optional<int> jobs;
+  std::optional<std::uint64_t> memory_per_compile;
+  bool cache = true;
+  std::string remote_cache;
+
+  // Staging and packing
+  std::vector<StageRule> stage;
+  bool install = true;  ///< Whether `cmake --install` stages; `stage` adds to it.
+  Strings components;
+  Bundling bundle_runtime = Bundling::none;
+  Strings external;  ///< Globs for libraries that the user's machine provides.
+  std::optional<Version> glibc;
+  Strings smoke;
+  Strings formats;  ///< Extensions without the dot. Never empty.
+  std::string prefix;
+  std::string effort = "default";  ///< fast, default or best
+  bool flatten_links = false;
+  bool link_duplicates = false;
+  std::optional<std::uint64_t> max_size;
+
+  // GitHub Actions
+  Strings runner;  ///< Labels. Empty: a hosted runner for the system and CPU.
+  std::string container;
+  Strings packages;  ///< Debian packages that the job installs first.
+  std::string check_name;
+  int shards = 1;
+
+  /// Where each key's value stands, by key; a list item is "archs/86-real".
+  std::map<std::string, Location> places;
+  /// The place of `key`, or else of the variant's name.
+  Location place(const std::string& key) const;
+};
+
+struct Project {
+  std::string name;
+  fs::path source;      ///< Absolute.
+  std::string version;  ///< Empty: from git.
+  Location source_place;
+};
+
+struct Matrix {
+  fs::path file;  ///< As the user named it.
+  Project project;
+  std::vector<Variant> variants;
+};
+
+/// Throws an input error that holds every mistake.
+Matrix load_matrix(const fs::path& file);
+
+/// The variants of these names, in matrix order; all of them if there are no names.
+std::vector<Variant> select_variants(const Matrix& matrix, const Strings& names);
+
+}  // namespace cuship::config

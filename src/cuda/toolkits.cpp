@@ -1,0 +1,49 @@
+#include "cuda/toolkits.hpp"
+
+#include "base/embedded.hpp"
+
+namespace cuship::embedded {
+std::vector<EmbeddedFile> toolkit_table();
+}
+
+namespace cuship::cuda {
+
+const std::vector<ToolkitFacts>& known_toolkits() {
+  static const std::vector<ToolkitFacts> table = [] {
+    std::vector<ToolkitFacts> rows;
+    for (const std::string& line : split(embedded::toolkit_table().at(0).text, "\n")) {
+      if (line.starts_with('#')) continue;
+      const Strings cells = split(line, "\t");
+      ToolkitFacts row{Version::parse(cells.at(0)).value(),
+                       Version::parse(cells.at(1)).value(),
+                       std::stoi(cells.at(2)),
+                       std::stoi(cells.at(3)),
+                       std::stoi(cells.at(4)),
+                       std::stoi(cells.at(5)),
+                       parse_arch(cells.at(6)).value()};
+      for (const std::string& target : split(cells.at(7), " "))
+        row.targets.push_back(parse_arch(target).value());
+      rows.push_back(std::move(row));
+    }
+    return rows;
+  }();
+  return table;
+}
+
+const ToolkitFacts* find_toolkit_facts(const Version& version) {
+  for (const ToolkitFacts& facts : known_toolkits()) {
+    if (facts.version == version.release()) return &facts;
+  }
+  return nullptr;
+}
+
+int major_version_driver(const Version& toolkit) {
+  if (toolkit.part(0) <= 11) return 450;
+  const ToolkitFacts* first = find_toolkit_facts({{toolkit.part(0), 0}});
+  // For a major version beyond the table, the newest known driver is a lower bound.
+  return (first != nullptr ? *first : known_toolkits().back()).linux_driver;
+}
+
+bool supports_compress_mode(const Version& toolkit) { return toolkit >= Version{{12, 8}}; }
+
+}  // namespace cuship::cuda

@@ -1,0 +1,37 @@
+#pragma once
+
+// What is known about each toolkit release without installing it. The facts are in data/toolkits.tsv.
+
+#include <vector>
+
+#include "base/version.hpp"
+#include "cuda/arch.hpp"
+
+namespace cuship::cuda {
+
+struct ToolkitFacts {
+  Version version;  ///< Major and minor.
+  Version ptx_isa;
+  int linux_driver = 0;  ///< The driver branch released with it, which its PTX needs.
+  int windows_driver = 0;
+  int max_gcc = 0;
+  int max_clang = 0;
+  Arch default_target;
+  std::vector<Arch> targets;
+};
+
+/// Oldest first.
+const std::vector<ToolkitFacts>& known_toolkits();
+/// By major and minor. Null for a release that is not in the table.
+const ToolkitFacts* find_toolkit_facts(const Version& version);
+
+/// The oldest driver that runs native code from any release of this major version.
+int major_version_driver(const Version& toolkit);
+
+/// The oldest driver that reads zstd-compressed device code.
+constexpr int zstd_driver = 550;
+
+/// From 12.8 on. 12.6 takes the flag too, but its device link then fails.
+bool supports_compress_mode(const Version& toolkit);
+
+}  // namespace cuship::cuda
