@@ -1,0 +1,45 @@
+#pragma once
+
+// The programs that a build drives. Each probe starts one short process and is safe from any thread.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/files.hpp"
+#include "base/system.hpp"
+#include "base/version.hpp"
+
+namespace cuship::host {
+
+struct Program {
+  fs::path path;    ///< Absolute, as found: links are not followed.
+  Version version;  ///< No parts when the program gives none.
+};
+
+enum class CompilerKind { gcc, clang, msvc, other };
+std::string_view to_string(CompilerKind kind);
+
+struct Compiler {
+  fs::path path;
+  Version version;  ///< For MSVC, that of cl.exe: 19.44.35207.
+  CompilerKind kind = CompilerKind::other;
+};
+
+/// Finds `name` and asks it for `--version`. `env` is added to the environment, and its PATH is searched.
+std::optional<Program> probe_program(const std::string& name, const Environment& env = {});
+
+/// The C++ compiler `requested` (a name or a path). With none: CUDAHOSTCXX, CXX, then the platform's own.
+std::optional<Compiler> probe_compiler(const std::string& requested = {}, const Environment& env = {});
+
+struct Programs {
+  std::optional<Program> cmake;
+  std::optional<Program> ninja;
+  std::optional<Program> ccache;
+  std::optional<Compiler> compiler;
+};
+
+/// All four, in parallel.
+Programs probe_programs(const std::string& requested_compiler = {}, const Environment& env = {});
+
+}  // namespace cuship::host
