@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.20)
+project(demo VERSION 1.0.0 LANGUAGES CXX)
+
+option(DEMO_CUDA "Compute on the GPU" ON)
+option(DEMO_CUBLAS "Also take dot products with cuBLAS" OFF)
+option(DEMO_TOOLS "Build the demo program" ON)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+
+add_library(demo SHARED)
+target_include_directories(demo PUBLIC include)
+set_target_properties(demo PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1 WINDOWS_EXPORT_ALL_SYMBOLS ON)
+
+if(DEMO_CUDA)
+  enable_language(CUDA)
+  target_sources(demo PRIVATE src/device.cu src/dot.cu)
+  if(DEMO_CUBLAS)
+    find_package(CUDAToolkit REQUIRED)
+    target_compile_definitions(demo PRIVATE DEMO_CUBLAS)
+    target_link_libraries(demo PRIVATE CUDA::cublas)
+  endif()
+else()
+  target_sources(demo PRIVATE src/cpu.cpp)
+endif()
+install(TARGETS demo LIBRARY DESTINATION lib RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+install(DIRECTORY include/ DESTINATION include)
+
+if(DEMO_TOOLS)
+  add_executable(demo-dot src/main.cpp)
+  target_link_libraries(demo-dot PRIVATE demo)
+  install(TARGETS demo-dot DESTINATION bin)
+endif()
