@@ -1,6 +1,7 @@
 #include "cuda/toolkits.hpp"
 
 #include "base/embedded.hpp"
+#include "cuda/table.hpp"
 
 namespace cuship::embedded {
 std::vector<EmbeddedFile> toolkit_table();
@@ -11,9 +12,7 @@ namespace cuship::cuda {
 const std::vector<ToolkitFacts>& known_toolkits() {
   static const std::vector<ToolkitFacts> table = [] {
     std::vector<ToolkitFacts> rows;
-    for (const std::string& line : split(embedded::toolkit_table().at(0).text, "\n")) {
-      if (line.starts_with('#')) continue;
-      const Strings cells = split(line, "\t");
+    for (const Strings& cells : table_rows(embedded::toolkit_table().at(0).text)) {
       ToolkitFacts row{Version::parse(cells.at(0)).value(),
                        Version::parse(cells.at(1)).value(),
                        std::stoi(cells.at(2)),
@@ -37,11 +36,12 @@ const ToolkitFacts* find_toolkit_facts(const Version& version) {
   return nullptr;
 }
 
-int major_version_driver(const Version& toolkit) {
-  if (toolkit.part(0) <= 11) return 450;
+int major_version_driver(const Version& toolkit, Os os) {
+  if (toolkit.part(0) <= 11) return os == Os::windows ? 452 : 450;
   const ToolkitFacts* first = find_toolkit_facts({{toolkit.part(0), 0}});
   // For a major version beyond the table, the newest known driver is a lower bound.
-  return (first != nullptr ? *first : known_toolkits().back()).linux_driver;
+  const ToolkitFacts& facts = first != nullptr ? *first : known_toolkits().back();
+  return os == Os::windows ? facts.windows_driver : facts.linux_driver;
 }
 
 bool supports_compress_mode(const Version& toolkit) { return toolkit >= Version{{12, 8}}; }

@@ -6,6 +6,7 @@
 
 #include "base/version.hpp"
 #include "cuda/arch.hpp"
+#include "cuda/platform.hpp"
 
 namespace cuship::cuda {
 
@@ -26,7 +27,7 @@ const std::vector<ToolkitFacts>& known_toolkits();
 const ToolkitFacts* find_toolkit_facts(const Version& version);
 
 /// The oldest driver that runs native code from any release of this major version.
-int major_version_driver(const Version& toolkit);
+int major_version_driver(const Version& toolkit, Os os = Os::linux_os);
 
 /// The oldest driver that reads zstd-compressed device code.
 constexpr int zstd_driver = 550;

@@ -1,0 +1,41 @@
+#pragma once
+
+// GPUs by compute capability and by product name. The facts are in data/gpus.tsv and data/products.tsv.
+// In code a capability is a number like an Arch's: 86 for 8.6.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace cuship::cuda {
+
+struct GpuFacts {
+  int capability = 0;
+  std::string family;     ///< "Ampere"
+  std::string examples;   ///< "RTX 30 series, A10, A40"
+  bool isolated = false;  ///< As Tegra parts are: it shares no cubin with any other capability.
+};
+
+/// Oldest first.
+const std::vector<GpuFacts>& known_gpus();
+/// Null for a capability that is not in the table.
+const GpuFacts* find_gpu_facts(int capability);
+
+/// "8.6"
+std::string capability_text(int capability);
+/// Reads "8.6", whether or not the table has it.
+std::optional<int> parse_capability(std::string_view text);
+/// "9.0 (Hopper: H100, H200, GH200)"
+std::string describe_gpu(int capability);
+
+/// The capability of "8.6", "sm_86" or a product, named in short ("A100") or as nvidia-smi prints it.
+/// Throws an input error, whose hint has the candidates, for an ambiguous or unknown name. A capability that
+/// the table lacks is accepted from 10.0 up, where new GPUs still appear.
+int resolve_gpu(std::string_view name);
+/// Sorted, each once. The error holds every bad name.
+std::vector<int> resolve_gpus(const Strings& names);
+
+}  // namespace cuship::cuda
