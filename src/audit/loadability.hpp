@@ -1,0 +1,44 @@
+#pragma once
+
+// Whether what was scanned will load on someone else's machine. docs/loading.md lists the rules.
+
+#include <optional>
+#include <string>
+
+#include "audit/inventory.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+#include "cuda/platform.hpp"
+
+namespace cuship::audit {
+
+struct LoadOptions {
+  /// True for a release that must stand alone, as in `build`: a CUDA library that is neither there nor
+  /// declared is an error. False for someone's files, which may count on an installed toolkit: it is a
+  /// warning. Either way, what a lone file needs is only a note, since its neighbours were not scanned.
+  bool strict = false;
+  Strings external;              ///< Globs for libraries that the user's machine provides.
+  Strings companion;             ///< Paths in a companion archive, which is unpacked over the same folder.
+  std::optional<Version> glibc;  ///< The oldest glibc that the release must run on.
+  std::optional<Os> os;
+  std::optional<Cpu> cpu;  ///< Unset: a binary need only match those that it loads.
+};
+
+/// The oldest version of a system library that loads every binary, and the file that asks for it.
+struct Floor {
+  Version version;
+  std::string file;
+  std::string symbol;  ///< May be empty.
+
+  bool operator==(const Floor&) const = default;
+};
+
+struct Loadability {
+  Findings findings;  ///< Without the inventory's own.
+  std::optional<Floor> glibc;
+  std::optional<Floor> libstdcxx;  ///< A GLIBCXX version, such as 3.4.30. Unset if libstdc++ is bundled.
+};
+
+Loadability check_loadability(const Inventory& inventory, const LoadOptions& options = {});
+
+}  // namespace cuship::audit

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "audit/inventory.hpp"
+#include "base/files.hpp"
+
+namespace cuship::audit {
+
+/// The limits hold for each path given, with all the archives inside it.
+struct ScanOptions {
+  binary::Depth depth = binary::Depth::automatic;
+  int threads = 0;                                    ///< 0: one for each core.
+  std::uint64_t max_unpacked_bytes = 64'000'000'000;  ///< Of everything read out of archives.
+  std::uint64_t max_entries = 1'000'000;
+  int max_nesting = 4;  ///< A .conda package takes 2.
+};
+
+/// Reads files, folders and archives, which it knows by content. Links inside them are listed, not followed.
+/// Large archive members go through a temporary file, so the heap stays small.
+///
+/// Throws an input error if one of `paths` is missing, is a file of no known format, is itself cut short or
+/// corrupt, or passes a limit. Damage to a file inside a folder or archive is a finding.
+Inventory scan(const std::vector<fs::path>& paths, const ScanOptions& options = {});
+
+}  // namespace cuship::audit

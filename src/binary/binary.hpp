@@ -1,0 +1,87 @@
+#pragma once
+
+// What a compiled file holds and needs, read from its bytes alone.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
+#include "base/version.hpp"
+#include "binary/module.hpp"
+#include "cuda/platform.hpp"
+
+namespace cuship::binary {
+
+enum class Format { elf, pe, coff, ar, fatbin, cubin };
+enum class Role { executable, shared_library, object, static_library, device_code };
+
+/// A library that the loader must find.
+struct Import {
+  std::string name;
+  bool delayed = false;  ///< A PE delay-load: looked for at its first call.
+
+  bool operator==(const Import&) const = default;
+};
+
+/// A symbol version that a library must offer, such as GLIBC_2.34 of libc.so.6.
+struct VersionNeed {
+  std::string library;
+  std::string version;
+  std::string symbol;  ///< One symbol that asks for it, if any does.
+
+  bool operator==(const VersionNeed&) const = default;
+};
+
+struct Binary {
+  Format format = Format::elf;
+  Role role = Role::object;
+  std::optional<Os> os;  ///< Unset for bare device code.
+  /// "x64", "arm64", "x86", "arm", "ppc64", "riscv" or "machine N". Empty for device code, and for .NET
+  /// assemblies and resource DLLs, which suit any CPU.
+  std::string cpu;
+
+  std::vector<Module> modules;
+  /// Parts that could not be read, each as a sentence. `modules` may then be incomplete.
+  Strings problems;
+
+  std::string soname;  ///< DT_SONAME, or the name in a DLL's export table.
+  std::vector<Import> imports;
+  /// As stored, with colons between folders. The loader ignores `rpath` when there is a `runpath`.
+  std::optional<std::string> runpath;
+  std::optional<std::string> rpath;
+  std::string interpreter;
+  std::vector<VersionNeed> version_needs;
+  Strings versions_defined;
+
+  bool operator==(const Binary&) const = default;
+};
+
+/// How far to look into device code.
+enum class Depth {
+  headers,  ///< Nothing is decompressed: compressed cubins have no source_arch and count as having kernels.
+  /// As `full`, but NVIDIA's own libraries, known by their sonames, are read as `headers`. They unpack to
+  /// gigabytes, and no gate in the user's source applies to them.
+  automatic,
+  full,
+};
+
+struct ReadOptions {
+  Depth depth = Depth::automatic;
+  int threads = 1;
+};
+
+/// How many of a file's first bytes may_be_binary() wants.
+constexpr std::size_t sniff_size = 64;
+/// False if a file that starts with `head` is in none of the formats.
+bool may_be_binary(std::string_view head);
+
+/// Nothing if `bytes` are in none of the formats. Throws an input error, which names no file, if they are
+/// and their structure is cut short or corrupt.
+std::optional<Binary> read_binary(std::string_view bytes, const ReadOptions& options = {});
+
+std::string_view to_string(Format format);
+std::string_view to_string(Role role);
+
+}  // namespace cuship::binary

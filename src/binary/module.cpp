@@ -1,0 +1,50 @@
+#include "binary/module.hpp"
+
+namespace cuship::binary {
+
+std::string_view to_string(ImageType type) {
+  switch (type) {
+    case ImageType::cubin:
+      return "cubin";
+    case ImageType::ptx:
+      return "ptx";
+    case ImageType::lto_ir:
+      return "lto-ir";
+    default:
+      return "unknown";
+  }
+}
+
+std::string_view to_string(Codec codec) {
+  if (codec == Codec::none) return "none";
+  return codec == Codec::lz4 ? "lz4" : "zstd";
+}
+
+std::string_view to_string(Linkage linkage) {
+  if (linkage == Linkage::whole) return "whole";
+  return linkage == Linkage::linked ? "linked" : "relocatable";
+}
+
+std::string image_name(const Image& image) {
+  const std::string arch = cuda::to_string(image.arch);
+  switch (image.type) {
+    case ImageType::cubin:
+      return "sm_" + arch;
+    case ImageType::ptx:
+      return "compute_" + arch;
+    case ImageType::lto_ir:
+      return "lto_" + arch;
+    default:
+      return "kind" + std::to_string(image.kind_code) + "_" + arch;
+  }
+}
+
+std::optional<cuda::Target> target_of(const Image& image) {
+  if (image.type == ImageType::ptx) return cuda::Target{cuda::ImageKind::ptx, image.arch, image.arch};
+  if (image.type != ImageType::cubin) return std::nullopt;
+  const int source = image.source_arch.value_or(image.arch.number);
+  return cuda::Target{cuda::ImageKind::cubin, image.arch,
+                      source == image.arch.number ? image.arch : cuda::Arch{source}};
+}
+
+}  // namespace cuship::binary

@@ -1,0 +1,35 @@
+#pragma once
+
+// NVIDIA's libraries, known by file name or soname in their Linux and Windows spellings.
+
+#include <string>
+#include <string_view>
+
+#include "base/text.hpp"
+
+namespace cuship::binary {
+
+struct NvidiaLibrary {
+  enum class Terms {
+    redistributable,  ///< Its licence lets an application ship it.
+    toolkit_only,     ///< Part of the toolkit, and not on the licence's list.
+    driver,           ///< Belongs to the installed driver.
+  };
+
+  std::string_view stem;  ///< "cublasLt"
+  Terms terms = Terms::redistributable;
+  std::string_view licence;        ///< An SPDX identifier, or else the agreement's name.
+  std::string_view loads_by_name;  ///< The prefix of the stems that it opens at run time and needs.
+};
+
+/// "cublaslt" for libcublasLt.so.13, libcublasLt-1a2b3c4d.so.13, libcublasLt_static.a and cublasLt64_13.dll.
+/// Folders are dropped.
+std::string library_stem(std::string_view name);
+
+/// Null for anyone else's library.
+const NvidiaLibrary* find_nvidia_library(std::string_view name);
+
+/// libcuda, nvcuda.dll, NVML and the rest of what the driver installs.
+bool is_driver_library(std::string_view name);
+
+}  // namespace cuship::binary
