@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/quoting.hpp"
 #include "cuda/toolkits.hpp"
+#include "plan/compile_commands.hpp"
 
 namespace cuship::plan {
 namespace {
@@ -100,6 +102,10 @@ const config::Profile::Pin* take_profile(Pins& pins, const config::Variant& vari
 void choose_compression(Pins& pins, const config::Variant& variant) {
   const std::string& asked = variant.compress_mode;
   const auto leave_out = [&](const std::string& why) { pins.reasons.push_back({"compression", why}); };
+  if (const auto own = compress_mode_in(user_cuda_flags(variant))) {
+    pins.compress_mode = own;
+    return leave_out("your own CUDA flags choose it");
+  }
   if (asked == "default") return leave_out("left to nvcc, as the matrix asks");
   if (!cuda::supports_compress_mode(*pins.cuda)) {
     return leave_out(fmt::format("left out: -compress-mode works from CUDA 12.8 on, and this is {}",
@@ -126,6 +132,22 @@ void choose_compression(Pins& pins, const config::Variant& variant) {
 }
 
 }  // namespace
+
+Strings user_cuda_flags(const config::Variant& variant) {
+  const auto in_env = variant.env.find("CUDAFLAGS");
+  Strings flags = shell_words(in_env == variant.env.end() ? "" : in_env->second);
+  for (const auto& [name, value] : variant.cmake) {
+    if (name.substr(0, name.find(':')) != "CMAKE_CUDA_FLAGS") continue;
+    for (std::string& flag : shell_words(value)) flags.push_back(std::move(flag));
+  }
+  flags.insert(flags.end(), variant.cuda_flags.begin(), variant.cuda_flags.end());
+  return flags;
+}
+
+std::optional<std::string> compress_mode_in(const Strings& flags) {
+  if (has(flags, "-no-compress") || has(flags, "--no-compress")) return "none";
+  return option_value(flags, {"-compress-mode", "--compress-mode"});
+}
 
 Pins pin_variant(const config::Variant& variant, const std::optional<Version>& toolkit,
                  const std::vector<Arch>& toolkit_targets) {

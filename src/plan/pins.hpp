@@ -28,4 +28,10 @@ struct Pins {
 Pins pin_variant(const config::Variant& variant, const std::optional<Version>& toolkit = {},
                  const std::vector<cuda::Arch>& toolkit_targets = {});
 
+/// The variant's own nvcc flags: CUDAFLAGS in `env`, CMAKE_CUDA_FLAGS in `cmake`, then `cuda-flags`.
+Strings user_cuda_flags(const config::Variant& variant);
+
+/// The compression that nvcc's `flags` choose, if they do.
+std::optional<std::string> compress_mode_in(const Strings& flags);
+
 }  // namespace cuship::plan

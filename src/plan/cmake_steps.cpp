@@ -1,0 +1,179 @@
+#include <fmt/core.h>
+
+#include "base/quoting.hpp"
+#include "plan/steps.hpp"
+
+namespace cuship::plan {
+namespace {
+
+std::string program_or(const std::optional<host::Program>& program, const std::string& name) {
+  return program ? to_text(program->path) : name;
+}
+
+/// CMake cache variables, by name. The matrix may write a name with its type, as NAME:BOOL.
+class Variables {
+ public:
+  explicit Variables(const Plan& plan) : preset_(plan.facts.preset) {
+    for (const auto& [key, value] : plan.variant.cmake) values_[key.substr(0, key.find(':'))] = {key, value};
+  }
+
+  /// What the matrix, or else the preset, gives.
+  std::optional<std::string> given(const std::string& name) const {
+    if (in_matrix(name)) return values_.at(name).second;
+    return preset_.contains(name) ? std::optional(preset_.at(name)) : std::nullopt;
+  }
+  bool in_matrix(const std::string& name) const { return values_.contains(name); }
+
+  void set(const std::string& name, const std::string& value) { values_[name] = {name, value}; }
+  void set_default(const std::string& name, const std::string& value) {
+    if (!given(name)) set(name, value);
+  }
+
+  void append_to(Strings& argv) const {
+    for (const auto& [name, typed] : values_) argv.push_back("-D" + typed.first + "=" + typed.second);
+  }
+
+ private:
+  const Environment& preset_;
+  std::map<std::string, std::pair<std::string, std::string>> values_;
+};
+
+void refuse_own_variables(Plan& plan, const Variables& variables) {
+  const std::pair<std::string, const char*> owned[] = {
+      {"CMAKE_CUDA_ARCHITECTURES", "give the list as `archs`, or name a `profile`"},
+      {plan.variant.arch_variable, "give the list as `archs`; `arch-variable` passes it on"},
+      {"CMAKE_CUDA_COMPILER",
+       "name the version with `cuda`, and the folder with the CUDAToolkit_ROOT environment variable"}};
+  for (const auto& [name, fix] : owned) {
+    if (!plan.variant.uses_cuda || !variables.in_matrix(name)) continue;
+    plan.findings.push_back({"cmake-option", Severity::error,
+                             fmt::format("{}: `cmake` sets {}, which cuship pins", plan.variant.name, name),
+                             fix, plan.variant.place("cmake")});
+  }
+}
+
+/// Splits the list between CMAKE_CUDA_ARCHITECTURES and, for what this CMake cannot say, -gencode flags.
+cuda::ArchList list_for_cmake(Plan& plan) {
+  const auto& cmake = plan.facts.programs.cmake;
+  cuda::ArchList listed;
+  cuda::ArchList flagged;
+  for (const cuda::ArchEntry& entry : plan.pins.archs) {
+    const bool accepted = !cmake || cmake_accepts(cmake->version, entry.arch.suffix);
+    if (!accepted && entry.arch.suffix == cuda::Suffix::a) {
+      plan.findings.push_back({"cmake-version", Severity::error,
+                               fmt::format("{}: CMake {} rejects {}, although nvcc accepts it",
+                                           plan.variant.name, to_string(cmake->version), to_string(entry)),
+                               "use CMake 3.25 or later", plan.variant.place("archs/" + to_string(entry))});
+    }
+    (accepted && entry.source == entry.arch ? listed : flagged).push_back(entry);
+  }
+  if (flagged.empty()) return listed;
+  for (std::string& flag : cuda::to_gencode_flags(flagged)) plan.cuda_flags.push_back(std::move(flag));
+  plan.reasons.push_back(
+      {"cmake",
+       fmt::format(
+           "this CMake cannot take {} in its list (`f` needs 3.31.8 or 4.0.2), so -gencode flags carry it",
+           join(to_strings(flagged), ";"))});
+  return listed;
+}
+
+void set_cuda_variables(Plan& plan, Variables& variables) {
+  const cuda::ArchList listed = list_for_cmake(plan);
+  const std::string list = listed.empty() ? "OFF" : join(to_strings(listed), ";");
+  variables.set("CMAKE_CUDA_ARCHITECTURES", list);
+  if (!plan.variant.arch_variable.empty()) {
+    variables.set(plan.variant.arch_variable, list);
+    plan.reasons.push_back({"cmake", "the project takes its list from " + plan.variant.arch_variable});
+  }
+  if (!plan.cuda_flags.empty()) variables.set("CMAKE_CUDA_FLAGS", shell_line(plan.cuda_flags));
+  if (const auto& toolkit = plan.facts.toolkit) {
+    variables.set("CMAKE_CUDA_COMPILER", to_text(toolkit->nvcc));
+    variables.set("CUDAToolkit_ROOT", to_text(toolkit->root));
+  }
+}
+
+void set_compilers(const Plan& plan, Variables& variables) {
+  const auto& compiler = plan.facts.programs.compiler;
+  // With MSVC, nvcc and CMake both take the cl.exe of the environment. A preset may choose for itself.
+  if (!compiler || compiler->kind == host::CompilerKind::msvc) return;
+  if (!plan.variant.host_compiler.empty())
+    variables.set_default("CMAKE_CXX_COMPILER", to_text(compiler->path));
+  if (plan.variant.uses_cuda && !variables.given("CMAKE_TOOLCHAIN_FILE")) {
+    variables.set_default("CMAKE_CUDA_HOST_COMPILER", to_text(compiler->path));
+  }
+}
+
+void set_launcher(const Plan& plan, Variables& variables) {
+  variables.set(
+      "CUSHIP_LAUNCHER",
+      join({to_text(plan.facts.cuship), "launch", to_text(plan.workspace.launcher_settings())}, ";"));
+  if (const auto own = variables.given("CMAKE_PROJECT_INCLUDE"))
+    variables.set("CUSHIP_PROJECT_INCLUDE", *own);
+  variables.set("CMAKE_PROJECT_INCLUDE", to_text(plan.workspace.hook()));
+  variables.set("CMAKE_EXPORT_COMPILE_COMMANDS", "ON");
+}
+
+void set_layout(const Plan& plan, Variables& variables) {
+  variables.set_default("CMAKE_INSTALL_PREFIX", install_prefix);
+  variables.set_default("CMAKE_INSTALL_LIBDIR", "lib");
+  if (plan.variant.os == Os::windows) return;
+  variables.set_default("CMAKE_INSTALL_RPATH", "$ORIGIN;$ORIGIN/../lib");
+  variables.set_default("CMAKE_BUILD_RPATH_USE_ORIGIN", "ON");
+  const auto& rules = plan.variant.stage;
+  if (std::any_of(rules.begin(), rules.end(),
+                  [](const config::StageRule& rule) { return !rule.from_source; })) {
+    variables.set_default("CMAKE_BUILD_WITH_INSTALL_RPATH", "ON");  // These files never pass through install.
+  }
+}
+
+}  // namespace
+
+bool cmake_accepts(const Version& cmake, cuda::Suffix suffix) {
+  if (suffix == cuda::Suffix::none || cmake < Version{{3, 24}}) return true;  // No check before 3.24.
+  if (suffix == cuda::Suffix::a) return cmake >= Version{{3, 25}};
+  return cmake >= Version{{4, 0, 2}} || (cmake >= Version{{3, 31, 8}} && cmake < Version{{4}});
+}
+
+Strings compile_argv(const Plan& plan, int jobs, const Strings& targets) {
+  Strings argv = {program_or(plan.facts.programs.ninja, "ninja"), "-C", to_text(plan.workspace.build()), "-j",
+                  std::to_string(jobs)};
+  if (!targets.empty()) argv.emplace_back("--");
+  argv.insert(argv.end(), targets.begin(), targets.end());
+  return argv;
+}
+
+void plan_cmake_steps(Plan& plan) {
+  const config::Variant& variant = plan.variant;
+  const host::Programs& programs = plan.facts.programs;
+  if (programs.cmake && programs.cmake->version < Version{{3, 20}}) {
+    plan.findings.push_back({"cmake-version", Severity::error,
+                             "CMake " + to_string(programs.cmake->version) + " is too old for cuship",
+                             "use CMake 3.25 or later"});
+  }
+  Variables variables(plan);
+  refuse_own_variables(plan, variables);
+  if (!variant.build_type.empty()) variables.set("CMAKE_BUILD_TYPE", variant.build_type);
+  variables.set_default("CMAKE_BUILD_TYPE", "Release");
+  if (programs.ninja) variables.set("CMAKE_MAKE_PROGRAM", to_text(programs.ninja->path));
+  if (variant.uses_cuda) set_cuda_variables(plan, variables);
+  set_compilers(plan, variables);
+  set_launcher(plan, variables);
+  set_layout(plan, variables);
+
+  const std::string cmake = program_or(programs.cmake, "cmake");
+  const std::string build = to_text(plan.workspace.build());
+  Strings configure = {cmake, "-S", to_text(plan.project.source), "-B", build, "-G", "Ninja"};
+  if (!variant.preset.empty()) configure.push_back("--preset=" + variant.preset);
+  variables.append_to(configure);
+  plan.steps.push_back({"configure", configure});
+  plan.steps.push_back({"compile", compile_argv(plan, plan.parallelism.jobs, variant.targets)});
+  if (!variant.install) return;
+  const Strings install = {cmake, "--install", build, "--prefix", install_prefix};
+  if (variant.components.empty()) plan.steps.push_back({"stage", install});
+  for (const std::string& component : variant.components) {
+    plan.steps.push_back({"stage", install});
+    plan.steps.back().argv.insert(plan.steps.back().argv.end(), {"--component", component});
+  }
+}
+
+}  // namespace cuship::plan

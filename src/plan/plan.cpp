@@ -1,0 +1,114 @@
+#include "plan/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/quoting.hpp"
+#include "base/sha256.hpp"
+#include "plan/steps.hpp"
+
+namespace cuship::plan {
+namespace {
+
+/// The variant with the CUDA flags that reach it from outside the matrix, so that none is lost.
+config::Variant with_inherited_flags(config::Variant variant, const Facts& facts) {
+  if (const auto flags = facts.environment.find("CUDAFLAGS"); flags != facts.environment.end()) {
+    variant.env.insert(*flags);
+  }
+  if (const auto flags = facts.preset.find("CMAKE_CUDA_FLAGS"); flags != facts.preset.end()) {
+    const Strings words = shell_words(flags->second);
+    variant.cuda_flags.insert(variant.cuda_flags.begin(), words.begin(), words.end());
+  }
+  return variant;
+}
+
+void plan_toolkit(Plan& plan) {
+  const auto& toolkit = plan.facts.toolkit;
+  if (!plan.variant.uses_cuda)
+    return plan.reasons.push_back({"toolkit", "none: the variant has no `cuda` key"});
+  if (!toolkit) {
+    return plan.reasons.push_back(
+        {"toolkit", fmt::format("not found here; `cuship toolkit install {}` gets it",
+                                plan.pins.cuda ? to_string(*plan.pins.cuda) : "VERSION")});
+  }
+  plan.reasons.push_back({"toolkit", fmt::format("nvcc {} in {}, found by {}", to_string(toolkit->version),
+                                                 to_text(toolkit->root), toolkit->found_by)});
+  for (const char* name : {"CUDAToolkit_ROOT", "CUDA_PATH", "CUDA_HOME"})
+    plan.env[name] = to_text(toolkit->root);
+  plan.env["CUDACXX"] = to_text(toolkit->nvcc);
+}
+
+void plan_jobs(Plan& plan) {
+  std::set<cuda::Arch> sources;
+  for (const cuda::ArchEntry& entry : plan.pins.archs) sources.insert(entry.source);
+  const int threads = nvcc_threads_in(plan.cuda_flags).value_or(plan.variant.nvcc_threads);
+  plan.parallelism =
+      size_jobs(plan.variant, plan.facts.resources, plan.facts.measured, threads, sources.size());
+  plan.reasons.push_back({"jobs", plan.parallelism.reason});
+}
+
+void plan_cache(Plan& plan) {
+  // A ccache that the project puts in front of ours would run in its default mode, and return stale kernels.
+  plan.env["CCACHE_DISABLE"] = "1";
+  const auto& ccache = plan.facts.programs.ccache;
+  if (!plan.variant.cache) return plan.reasons.push_back({"cache", "turned off"});
+  if (!ccache || ccache->version < Version{{4, 5}}) {
+    const std::string why =
+        ccache ? "ccache " + to_string(ccache->version) + " is too old" : "ccache is not installed";
+    plan.findings.push_back({"no-cache", Severity::warning, why + ", so every file will be compiled",
+                             "install ccache 4.7 or later"});
+    return plan.reasons.push_back({"cache", "off: " + why});
+  }
+  const CacheSize size = size_cache(plan.facts.cache);
+  plan.cache = {plan.facts.cache_folder / "ccache", size.bytes, build_variable(plan, "CUSHIP_REMOTE_CACHE")};
+  if (plan.cache->remote.empty()) plan.cache->remote = plan.variant.remote_cache;
+  if (plan.cache->remote.empty()) plan.cache->remote = build_variable(plan, "CCACHE_REMOTE_STORAGE");
+  plan.reasons.push_back(
+      {"cache", fmt::format("up to {} ({}), in depend mode, dropping what is unused for 7 days{}",
+                            format_size(size.bytes), size.reason,
+                            plan.cache->remote.empty() ? "" : ", with remote storage")});
+}
+
+}  // namespace
+
+std::string build_variable(const Plan& plan, const std::string& name) {
+  for (const Environment* environment : {&plan.env, &plan.facts.environment}) {
+    if (const auto found = environment->find(name); found != environment->end()) return found->second;
+  }
+  return {};
+}
+
+Plan make_plan(const config::Project& project, const config::Variant& variant, const Facts& facts) {
+  Plan plan{project, variant, facts};
+  const config::Variant flagged = with_inherited_flags(variant, facts);
+  plan.pins = pin_variant(flagged, facts.toolkit ? std::optional(facts.toolkit->version) : std::nullopt,
+                          facts.toolkit_targets);
+  plan.findings = plan.pins.findings;
+  plan.stem = fmt::format("{}-{}-{}", project.name, facts.source.version, variant.name);
+  plan.workspace.root = facts.work_parent.value_or(facts.cache_folder / "work") /
+                        to_path(variant.name + "-" + sha256(to_text(project.source)).substr(0, 8));
+
+  plan.env = facts.platform_environment;
+  for (const auto& [name, value] : variant.env) plan.env[name] = value;
+  if (build_variable(plan, "SOURCE_DATE_EPOCH").empty() && !facts.source.commit.empty()) {
+    plan.env["SOURCE_DATE_EPOCH"] = std::to_string(facts.source.commit_time);  // Fixes __DATE__ and __TIME__.
+  }
+  if (variant.uses_cuda) plan.cuda_flags = user_cuda_flags(flagged);
+  if (plan.pins.compress_mode && !compress_mode_in(plan.cuda_flags)) {
+    plan.cuda_flags.push_back("-compress-mode=" + *plan.pins.compress_mode);
+  }
+
+  plan_toolkit(plan);
+  plan.reasons.insert(plan.reasons.end(), plan.pins.reasons.begin(), plan.pins.reasons.end());
+  plan_jobs(plan);
+  plan_cache(plan);
+  if (variant.commands.empty()) {
+    plan_cmake_steps(plan);
+  } else {
+    plan_command_steps(plan);
+  }
+  return plan;
+}
+
+}  // namespace cuship::plan

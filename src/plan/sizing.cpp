@@ -1,0 +1,107 @@
+#include "plan/sizing.hpp"
+
+#include <fmt/core.h>
+
+#include "plan/compile_commands.hpp"
+
+namespace cuship::plan {
+namespace {
+
+constexpr std::uint64_t assumed_cuda_memory = 1'500'000'000;
+constexpr std::uint64_t assumed_cpp_memory = 1'000'000'000;
+constexpr std::uint64_t smallest_cache = 2ULL << 30;
+
+/// The memory that compiles need, hungriest first. The last stands for all further ones.
+struct Appetite {
+  std::vector<std::uint64_t> needs;
+  std::string origin;
+};
+
+Appetite appetite_of(const config::Variant& variant, const Measurements& measured) {
+  if (variant.memory_per_compile) return {{*variant.memory_per_compile}, "memory-per-compile"};
+  Appetite appetite{{}, "measured, plus a quarter"};
+  for (const auto& [object, cost] : measured.compiles) {
+    if (cost.memory > 0) appetite.needs.push_back(cost.memory + cost.memory / 4);
+  }
+  if (appetite.needs.empty()) {
+    return {{variant.uses_cuda ? assumed_cuda_memory : assumed_cpp_memory},
+            "assumed until a build measures it"};
+  }
+  std::sort(appetite.needs.rbegin(), appetite.needs.rend());
+  return appetite;
+}
+
+/// How many of the hungriest compiles fit in `memory` together, up to `limit`. May be 0.
+int jobs_that_fit(const Appetite& appetite, std::uint64_t memory, int threads, int limit) {
+  if (memory == 0) return limit;
+  std::uint64_t taken = 0;
+  for (int jobs = 0; jobs < limit; ++jobs) {
+    taken += appetite.needs[std::min(static_cast<std::size_t>(jobs), appetite.needs.size() - 1)] *
+             static_cast<std::uint64_t>(threads);
+    if (taken > memory) return jobs;
+  }
+  return limit;
+}
+
+}  // namespace
+
+std::optional<int> nvcc_threads_in(const Strings& flags) {
+  auto text = option_value(flags, {"-t", "--threads"});
+  for (const std::string& flag : flags) {
+    if (flag.starts_with("-t") && parse_integer(flag.substr(2))) text = flag.substr(2);
+  }
+  const auto number = parse_integer(text.value_or(""));
+  return number ? std::optional(static_cast<int>(std::clamp<std::int64_t>(*number, 0, 1024))) : std::nullopt;
+}
+
+Parallelism size_jobs(const config::Variant& variant, const host::Resources& resources,
+                      const Measurements& measured, int threads, std::size_t architectures) {
+  const Appetite appetite = appetite_of(variant, measured);
+  Parallelism result;
+  const int cores = std::max(1, resources.cores / variant.jobs.value_or(1));
+  result.nvcc_threads =
+      std::max(1, std::min({threads == 0 ? cores : threads, cores, static_cast<int>(architectures)}));
+  const int fewest_jobs = variant.jobs.value_or(1);
+  while (result.nvcc_threads > 1 &&
+         jobs_that_fit(appetite, resources.memory, result.nvcc_threads, fewest_jobs) < fewest_jobs) {
+    --result.nvcc_threads;
+  }
+  // Give up threads rather than leave cores idle.
+  while (!variant.jobs && resources.cores % result.nvcc_threads != 0) --result.nvcc_threads;
+
+  const int by_cores = resources.cores / result.nvcc_threads;
+  const int by_memory = jobs_that_fit(appetite, resources.memory, result.nvcc_threads, by_cores);
+  result.jobs = variant.jobs.value_or(std::max(1, by_memory));
+  const std::string memory =
+      fmt::format("{} of memory at up to {} a compile ({})", format_size(resources.memory),
+                  format_size(appetite.needs.front()), appetite.origin);
+  const std::string processors = count_of(static_cast<std::size_t>(resources.cores), "core") +
+                                 (resources.cores_reason.empty() ? "" : " (" + resources.cores_reason + ")");
+  if (variant.jobs) {
+    result.reason = "as asked, on " + processors;
+  } else if (by_memory < by_cores) {
+    result.reason = fmt::format("bounded by {}; there are {}", memory, processors);
+  } else {
+    result.reason = resources.memory == 0 ? processors : fmt::format("{}; {} is enough", processors, memory);
+  }
+  if (threads != 1)
+    result.reason +=
+        fmt::format("; {} each", count_of(static_cast<std::size_t>(result.nvcc_threads), "nvcc thread"));
+  return result;
+}
+
+CacheSize size_cache(const CacheFacts& facts) {
+  if (facts.fixed_size) return {*facts.fixed_size, "CUSHIP_CACHE_SIZE"};
+  // Room for three generations, so that a branch or a changed header does not evict the main line.
+  CacheSize size{facts.footprints * 3,
+                 fmt::format("three times the {} that the last builds used", format_size(facts.footprints))};
+  if (size.bytes < smallest_cache) size = {smallest_cache, "the least that a CUDA build should have"};
+  if (facts.free_disk && size.bytes > (*facts.free_disk + facts.in_use) / 2) {
+    // ccache reads a size of 0 as no limit.
+    size = {std::max<std::uint64_t>((*facts.free_disk + facts.in_use) / 2, 1'000'000),
+            fmt::format("half of the room on a disk with {} free", format_size(*facts.free_disk))};
+  }
+  return size;
+}
+
+}  // namespace cuship::plan
