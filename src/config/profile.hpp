@@ -2,7 +2,9 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
+#include "base/files.hpp"
 #include "base/finding.hpp"
 #include "base/version.hpp"
 #include "cuda/arch.hpp"
@@ -15,11 +17,23 @@ struct Profile {
     cuda::ArchList archs;
     Strings gpus;  ///< Capabilities ("8.6") promised with this toolkit.
     Location location;
+    std::map<std::string, Location> places;  ///< Of list items: "archs/86-real", "gpus/8.6".
   };
 
   std::string name;
   std::string description;
   std::map<Version, Pin> pins;  ///< By the toolkit's major and minor version.
+  std::string text;             ///< The file, as UTF-8.
 };
+
+/// Places name `origin`. Throws an input error that holds every mistake.
+Profile parse_profile(const std::string& name, const std::string& text, const std::string& origin);
+
+/// From arch-profiles/ beside `matrix_file`, else from that of the folder above, else built in. Throws an
+/// input error if there is none of this name.
+Profile find_profile(const std::string& name, const fs::path& matrix_file);
+
+/// By name.
+std::vector<Profile> built_in_profiles();
 
 }  // namespace cuship::config

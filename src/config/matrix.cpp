@@ -1,0 +1,223 @@
+#include "config/matrix.hpp"
+
+#include <fmt/core.h>
+
+#include "config/variant_keys.hpp"
+#include "cuda/toolkits.hpp"
+
+namespace cuship::config {
+namespace {
+
+using ProfileSource = std::function<Profile(const std::string&)>;
+
+Strings key_names(Strings names = {}) {
+  for (const VariantKey& key : variant_keys()) names.push_back(key.name);
+  return names;
+}
+
+bool applies_to(const VariantKey& key, const Variant& variant) {
+  if (key.scope == VariantKey::Scope::cuda) return variant.uses_cuda;
+  return key.scope == VariantKey::Scope::any || variant.commands.empty();
+}
+
+/// Keys of which a variant has one: its own choice displaces the other in the defaults.
+Fields without_rivals(Fields defaults, const Fields& own, Mistakes& mistakes) {
+  if (own.contains("profile")) defaults.erase("archs");
+  if (own.contains("archs")) defaults.erase("profile");
+  if (own.contains("preset")) defaults.erase("command");
+  if (own.contains("profile") && own.contains("archs")) {
+    mistakes.add(own.at("archs")->key_location, "'archs' and 'profile' both give the architecture list",
+                 "keep one of the two");
+  }
+  return defaults;
+}
+
+void read_key(const VariantKey& key, const Fields& fields, VariantReading& reading) {
+  read_field(fields, key.name, reading.mistakes, [&](const Node& node) {
+    reading.variant.places[key.name] = node.location;
+    key.read(node, reading);
+  });
+}
+
+void report_misplaced(const VariantKey& key, const Node& node, Mistakes& mistakes) {
+  if (key.scope == VariantKey::Scope::cuda) {
+    mistakes.add(node.key_location, fmt::format("'{}' needs a toolkit, and the variant has none", key.name),
+                 "add a 'cuda' key, as in cuda: \"13.0\", or remove this one");
+  } else {
+    mistakes.add(node.key_location, fmt::format("'{}' is for CMake, which 'command' replaces", key.name),
+                 "pass it in the command or in 'env', or remove 'command'");
+  }
+}
+
+Variant read_variant(const Node& node, const Fields& all_defaults, const ProfileSource& profiles,
+                     Mistakes& mistakes) {
+  const Fields own = fields_of(node, key_names({"name"}), "a variant", mistakes);
+  const Fields defaults = without_rivals(all_defaults, own, mistakes);
+  Variant variant;
+  variant.places["name"] = own.contains("name") ? own.at("name")->location : node.location;
+  read_field(own, "name", mistakes, [&](const Node& name) { variant.name = as_name(name); });
+  if (!own.contains("name")) {
+    mistakes.add(node.location, "the variant has no name", "add one, as in 'name: linux-x64-cuda-13.0'");
+  }
+
+  VariantReading reading{variant, mistakes, profiles};
+  for (const VariantKey& key : variant_keys()) {
+    if (applies_to(key, variant)) {
+      if (key.adds_to_defaults || !own.contains(key.name)) read_key(key, defaults, reading);
+      read_key(key, own, reading);
+    } else if (own.contains(key.name)) {
+      report_misplaced(key, *own.at(key.name), mistakes);
+    }
+  }
+  if (variant.uses_cuda && !variant.places.contains("archs") && !variant.places.contains("profile")) {
+    mistakes.add(variant.place("name"), fmt::format("the variant '{}' lists no architectures", variant.name),
+                 "add 'profile: broad', or a list such as 'archs: [80, 86-real]'");
+  }
+  if (variant.formats.empty()) variant.formats = {variant.os == Os::windows ? "zip" : "tar.zst"};
+  return variant;
+}
+
+/// A default is checked even if every variant replaces it.
+void check_defaults(const Fields& defaults, const ProfileSource& profiles, Mistakes& mistakes) {
+  without_rivals({}, defaults, mistakes);
+  for (const VariantKey& key : variant_keys()) {
+    Variant scratch{.cuda = cuda::known_toolkits().back().version};
+    VariantReading reading{scratch, mistakes, profiles};
+    read_key(key, defaults, reading);
+  }
+}
+
+/// Names that differ only in case would share a file on Windows.
+void check_unique(const std::vector<Variant>& variants, Mistakes& mistakes) {
+  std::map<std::string, int> lines;
+  for (const Variant& variant : variants) {
+    const auto [first, fresh] = lines.emplace(lower(variant.name), variant.place("name").line);
+    if (fresh || variant.name.empty()) continue;
+    mistakes.add(variant.place("name"),
+                 fmt::format("the name '{}' is also used on line {}", variant.name, first->second),
+                 "give each variant its own name; letter case does not tell names apart");
+  }
+}
+
+Project read_project(const Node& node, const fs::path& file, Mistakes& mistakes) {
+  const Fields fields = fields_of(node, {"name", "source", "version"}, "'project'", mistakes);
+  const fs::path folder = resolved(file.parent_path());
+  Project project{.source = folder.filename() == "configs" ? folder.parent_path() : folder,
+                  .source_place = node.location};
+  if (!fields.contains("name")) mistakes.add(node.location, "the project has no name", "add 'name: ...'");
+  read_field(fields, "name", mistakes, [&](const Node& name) { project.name = as_name(name); });
+  read_field(fields, "version", mistakes, [&](const Node& version) { project.version = as_name(version); });
+  read_field(fields, "source", mistakes, [&](const Node& source) {
+    project.source = resolved(folder / to_path(replace_all(as_line(source), "\\", "/")));
+    project.source_place = source.location;
+  });
+  return project;
+}
+
+bool is_variant_named(const Node& node, const std::string& name) {
+  return std::any_of(node.children.begin(), node.children.end(), [&](const Node& value) {
+    return lower(trim(value.key)) == "name" && trim(value.text) == name;
+  });
+}
+
+/// With `only`, the other variants are not read, and defaults are checked only where it takes them.
+Matrix read_matrix(const fs::path& file, const std::string& text, const ProfileSource& profiles,
+                   const std::optional<std::string>& only) {
+  Findings repeated;
+  const Node root = parse_yaml(text, to_text(file), repeated);
+  Mistakes mistakes;
+  mistakes.add(repeated);
+  const Fields fields = fields_of(root, {"schema", "project", "defaults", "variants"}, "a matrix", mistakes);
+  check_schema(fields);
+
+  Matrix matrix{.file = file, .text = text};
+  if (!fields.contains("project")) {
+    mistakes.add(root.location, "the matrix has no 'project'", "add 'project: {name: NAME, source: ..}'");
+  }
+  read_field(fields, "project", mistakes,
+             [&](const Node& n) { matrix.project = read_project(n, file, mistakes); });
+  Fields defaults;
+  read_field(fields, "defaults", mistakes,
+             [&](const Node& n) { defaults = fields_of(n, key_names(), "'defaults'", mistakes); });
+  if (!only) check_defaults(defaults, profiles, mistakes);
+
+  const auto nodes =
+      fields.contains("variants") ? items_of(*fields.at("variants")) : std::vector<const Node*>{};
+  if (nodes.empty()) {
+    mistakes.add(root.location, "the matrix has no variants",
+                 "add 'variants: [{name: linux-x64-cuda, cuda: host, profile: broad}]'");
+  }
+  for (const Node* node : nodes) {
+    if (only && !is_variant_named(*node, *only)) continue;
+    mistakes.attempt(*node,
+                     [&] { matrix.variants.push_back(read_variant(*node, defaults, profiles, mistakes)); });
+  }
+  check_unique(matrix.variants, mistakes);
+  mistakes.throw_if_any();
+  return matrix;
+}
+
+}  // namespace
+
+Location Variant::place(const std::string& key) const {
+  // An item that has no place of its own, such as one that a profile gave, falls back on its key.
+  for (const std::string& candidate : {key, key.substr(0, key.find('/')), std::string("name")}) {
+    if (const auto found = places.find(candidate); found != places.end()) return found->second;
+  }
+  return {};
+}
+
+Matrix load_matrix(const fs::path& file) {
+  if (std::error_code unknown; !fs::exists(file, unknown) && !unknown) {
+    throw Error(Failure::input, "there is no such matrix",
+                "name one with -m FILE, or write one with 'cuship init'", {to_text(file)});
+  }
+  return parse_matrix(file, read_config_text(file));
+}
+
+Matrix parse_matrix(const fs::path& file, const std::string& text) {
+  std::map<std::string, Profile> loaded;
+  const ProfileSource profiles = [&](const std::string& name) {
+    if (!loaded.contains(name)) loaded.emplace(name, find_profile(name, file));
+    return loaded.at(name);
+  };
+  return read_matrix(file, text, profiles, std::nullopt);
+}
+
+Matrix parse_recorded_matrix(const fs::path& file, const std::string& text, const std::string& variant,
+                             const std::string& profile_text) {
+  const ProfileSource recorded = [&](const std::string& name) {
+    return parse_profile(name, profile_text, "<recorded>/arch-profiles/" + name + ".yaml");
+  };
+  Matrix matrix = read_matrix(file, text, recorded, variant);
+  if (matrix.variants.empty()) {
+    throw Error(Failure::input, fmt::format("the recorded matrix has no variant '{}'", variant),
+                "use the manifest as the build wrote it", {to_text(file)});
+  }
+  return matrix;
+}
+
+std::vector<Variant> select_variants(const Matrix& matrix, const Strings& names) {
+  Strings known;
+  Strings wanted;
+  for (const Variant& variant : matrix.variants) known.push_back(variant.name);
+  Mistakes mistakes;
+  for (const std::string& name : split(join(names, ","), ";,")) {
+    wanted.push_back(lower(name));
+    if (std::none_of(known.begin(), known.end(),
+                     [&](const auto& one) { return lower(one) == lower(name); })) {
+      mistakes.add({to_text(matrix.file)}, fmt::format("there is no variant '{}'", name),
+                   suggestion(name, known));
+    }
+  }
+  if (wanted.empty() && !names.empty()) {
+    mistakes.add({to_text(matrix.file)}, "the variant's name is empty", suggestion("", known));
+  }
+  mistakes.throw_if_any();
+  std::vector<Variant> selected = matrix.variants;
+  std::erase_if(selected,
+                [&](const Variant& one) { return !names.empty() && !has(wanted, lower(one.name)); });
+  return selected;
+}
+
+}  // namespace cuship::config

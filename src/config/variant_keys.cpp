@@ -1,0 +1,278 @@
+#include "config/variant_keys.hpp"
+
+#include <fmt/core.h>
+
+#include "config/cuda_values.hpp"
+
+namespace cuship::config {
+namespace {
+
+using Scope = VariantKey::Scope;
+
+// Readers for the keys that only fill one member.
+
+template <auto member, auto parse>
+void set(const Node& node, VariantReading& to) {
+  to.variant.*member = parse(node);
+}
+
+template <auto member, int lowest, int highest>
+void set_integer(const Node& node, VariantReading& to) {
+  to.variant.*member = as_integer(node, lowest, highest);
+}
+
+template <auto member>
+void set_words(const Node& node, VariantReading& to) {
+  to.variant.*member = as_words(node);
+}
+
+/// Replaces the other spellings that people use before choosing.
+std::string choice_or_alias(Node node, const Strings& choices, const Environment& aliases) {
+  if (const auto alias = aliases.find(lower(trim(node.text))); alias != aliases.end()) {
+    node.text = alias->second;
+  }
+  return as_choice(node, choices);
+}
+
+Os as_os(const Node& node) {
+  return as_choice(node, {"linux", "windows"}) == "windows" ? Os::windows : Os::linux_os;
+}
+
+Cpu as_cpu(const Node& node) {
+  const Environment aliases = {{"x86_64", "x64"}, {"x86-64", "x64"}, {"amd64", "x64"}, {"aarch64", "arm64"}};
+  return choice_or_alias(node, {"x64", "arm64"}, aliases) == "arm64" ? Cpu::arm64 : Cpu::x64;
+}
+
+void read_cuda(const Node& node, VariantReading& to) {
+  to.variant.uses_cuda = true;  // Also after a mistake here, so that the CUDA keys are still checked.
+  const std::string word = lower(as_line(node));
+  if (word == "none" || word == "false" || word == "off" || word == "no") {
+    to.variant.uses_cuda = false;
+  } else if (word != "host") {
+    to.variant.cuda = as_version(node, "\"13.0\", or host for whichever toolkit is installed, or none");
+  }
+}
+
+/// A driver's branch, from "580" or "580.65.06".
+int as_driver(Node node) {
+  if (Version::parse(as_line(node))) node.text = node.text.substr(0, node.text.find('.'));
+  return as_integer(node, 300, 9999);
+}
+
+/// __CUDA_ARCH__ values, from 800, 80, 8.0 or sm_80.
+std::vector<int> as_gates(const Node& node) {
+  std::vector<int> gates;
+  for (const Node& word : words_of(node)) {
+    const std::string digits = replace_all(replace_all(lower(word.text), "sm_", ""), ".", "");
+    const auto number = parse_integer(digits).value_or(0);
+    const auto gate = number < 300 ? number * 10 : number;
+    if (gate < 300 || gate > 9999) {
+      throw mistake_at(word, fmt::format("'{}' is not a value of __CUDA_ARCH__", word.text),
+                       "write one such as 800 or 1200");
+    }
+    if (!has(gates, gate)) gates.push_back(static_cast<int>(gate));
+  }
+  return gates;
+}
+
+void read_acceptance(const Node& node, VariantReading& to) {
+  const Fields fields = fields_of(node, {"rule", "gpus", "file", "reason"}, "an acceptance", to.mistakes);
+  Acceptance entry{.location = node.location};
+  Places unused;
+  read_field(fields, "rule", to.mistakes, [&](const Node& n) { entry.rule = lower(as_line(n)); });
+  read_field(fields, "gpus", to.mistakes,
+             [&](const Node& n) { entry.gpus = read_gpus(n, unused, to.mistakes); });
+  read_field(fields, "file", to.mistakes, [&](const Node& n) { entry.file = as_line(n); });
+  read_field(fields, "reason", to.mistakes,
+             [&](const Node& n) { entry.reason = join(split(as_text(n), "\n"), " "); });
+  if (!fields.contains("rule")) {
+    to.mistakes.add(node.location, "the acceptance names no rule",
+                    "add 'rule:' with the name in brackets at the end of the finding");
+  }
+  if (entry.reason.empty()) {
+    to.mistakes.add(node.location, "the acceptance gives no reason",
+                    "add 'reason:' and say why the finding does no harm");
+  }
+  to.variant.accept.push_back(std::move(entry));
+}
+
+void read_variables(const Node& node, const std::string& key, Environment& variables, VariantReading& to) {
+  for (const Node& value : as_variables(node)) {
+    const std::string& name = value.key;
+    if (name.empty() || name.starts_with('-') || name.find_first_of("= \t\n") != std::string::npos) {
+      to.mistakes.add(value.key_location, fmt::format("'{}' is not a variable's name", name),
+                      "write NAME: value, with a space after the colon and no -D");
+    } else if (name == "CUDAARCHS" || name.substr(0, name.find(':')) == "CMAKE_CUDA_ARCHITECTURES") {
+      to.mistakes.add(value.key_location, name + " would compete with the pinned list",
+                      "give the list as 'archs' or 'profile'");
+    } else {
+      to.mistakes.attempt(value, [&] { variables[name] = as_text(value); });
+      to.variant.places[key + "/" + name] = value.location;
+    }
+  }
+}
+
+StageRule as_stage_rule(const Node& node, Mistakes& mistakes) {
+  StageRule rule{.location = node.location};
+  const Node* pattern = &node;
+  if (node.kind == Node::Kind::map) {
+    const Fields fields = fields_of(node, {"from", "source", "to"}, "a stage item", mistakes);
+    rule.from_source = fields.contains("source");
+    if (rule.from_source == fields.contains("from")) {
+      throw mistake_at(node, "a stage item needs either 'from' or 'source'",
+                       "'from' is a pattern in the build folder, 'source' one in the project's source");
+    }
+    pattern = fields.at(rule.from_source ? "source" : "from");
+    read_field(fields, "to", mistakes, [&](const Node& n) { rule.to = as_inner_path(n); });
+  }
+  rule.pattern = as_inner_path(*pattern);
+  if (rule.pattern.empty())
+    throw mistake_at(*pattern, "the pattern names no file", "write one such as bin/*");
+  return rule;
+}
+
+void read_stage(const Node& node, VariantReading& to) {
+  const std::vector<Node> items = node.kind == Node::Kind::scalar ? words_of(node, ";,\n")
+                                  : node.kind == Node::Kind::map  ? std::vector<Node>{node}
+                                                                  : node.children;
+  if (items.empty()) throw mistake_at(node, "nothing is staged", "write 'install', or list file patterns");
+  to.variant.install = false;
+  for (const Node& item : items) {
+    if (lower(trim(item.text)) == "install") {
+      to.variant.install = true;
+    } else {
+      to.mistakes.attempt(item, [&] { to.variant.stage.push_back(as_stage_rule(item, to.mistakes)); });
+    }
+  }
+}
+
+Bundling as_bundling(const Node& node) {
+  if (is_boolean(node)) return as_boolean(node) ? Bundling::same_archive : Bundling::none;
+  as_choice(node, {"true", "false", "companion"});
+  return Bundling::companion;
+}
+
+Strings as_formats(const Node& node) {
+  Strings formats;
+  for (Node word : words_of(node)) {
+    if (word.text.starts_with('.')) word.text.erase(0, 1);
+    const std::string format =
+        choice_or_alias(word, archive_formats(), {{"tgz", "tar.gz"}, {"tzst", "tar.zst"}, {"txz", "tar.xz"}});
+    if (!has(formats, format)) formats.push_back(format);
+  }
+  if (formats.empty()) throw mistake_at(node, "no format is listed", "write [tar.zst], or remove the key");
+  return formats;
+}
+
+std::string as_check_name(const Node& node) {
+  std::string name = as_line(node);
+  const auto starts_character = [](char c) { return (c & 0xC0) != 0x80; };
+  if (std::count_if(name.begin(), name.end(), starts_character) <= 100) return name;
+  throw mistake_at(node, "GitHub cuts a check name at 100 characters, so this one would never report",
+                   "write the name as the branch protection rule shows it, or shorten both");
+}
+
+Strings as_packages(const Node& node) {
+  for (const Node& word : words_of(node)) {
+    constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789+-.:=~";
+    if (word.text.starts_with('-') || word.text.find_first_not_of(allowed) != std::string::npos) {
+      throw mistake_at(word, fmt::format("'{}' is not a Debian package's name", word.text),
+                       "write it in lower case, as in libssl-dev");
+    }
+  }
+  return as_words(node);
+}
+
+std::string as_compress_mode(const Node& node) {
+  return as_choice(node, {"size", "balance", "speed", "none", "default"});
+}
+std::string as_effort(const Node& node) { return as_choice(node, {"fast", "default", "best"}); }
+bool as_flatten(const Node& node) { return as_choice(node, {"keep", "flatten"}) == "flatten"; }
+Version as_glibc(const Node& node) { return as_version(node, "2.28"); }
+Strings as_labels(const Node& node) { return as_words(node, ";,\n"); }
+Strings as_library_names(const Node& node) { return split(lower(join(as_words(node), " ")), " "); }
+
+/// CMake's own four in any letter case; a project's own as typed.
+std::string as_build_type(const Node& node) {
+  std::string type = as_line(node);
+  for (const char* known : {"Release", "Debug", "RelWithDebInfo", "MinSizeRel"}) {
+    if (lower(type) == lower(known)) return known;
+  }
+  return type;
+}
+
+void read_profile_key(const Node& node, VariantReading& to) {
+  to.variant.profile = to.profile_named(as_line(node));
+}
+void read_archs_key(const Node& node, VariantReading& to) {
+  to.variant.archs = read_archs(node, to.variant.cuda, to.variant.places, to.mistakes);
+}
+void read_gpus_key(const Node& node, VariantReading& to) {
+  to.variant.gpus = read_gpus(node, to.variant.places, to.mistakes);
+}
+void read_accept(const Node& node, VariantReading& to) {
+  for (const Node* item : items_of(node)) to.mistakes.attempt(*item, [&] { read_acceptance(*item, to); });
+}
+void read_cmake(const Node& node, VariantReading& to) { read_variables(node, "cmake", to.variant.cmake, to); }
+void read_env(const Node& node, VariantReading& to) { read_variables(node, "env", to.variant.env, to); }
+
+}  // namespace
+
+const Strings& archive_formats() {
+  static const Strings formats = {"tar.zst", "tar.gz", "tar.xz", "tar", "zip"};
+  return formats;
+}
+
+const std::vector<VariantKey>& variant_keys() {
+  static const std::vector<VariantKey> keys = {
+      {"os", Scope::any, set<&Variant::os, as_os>},
+      {"cpu", Scope::any, set<&Variant::cpu, as_cpu>},
+
+      {"cuda", Scope::any, read_cuda},
+      {"profile", Scope::cuda, read_profile_key},
+      {"archs", Scope::cuda, read_archs_key},
+      {"gpus", Scope::cuda, read_gpus_key},
+      {"min-driver", Scope::cuda, set<&Variant::min_driver, as_driver>},
+      {"gates", Scope::cuda, set<&Variant::gates, as_gates>},
+      {"accept", Scope::any, read_accept, true},
+      {"cuda-libraries", Scope::cuda, set<&Variant::cuda_libraries, as_library_names>},
+
+      {"command", Scope::any, set<&Variant::commands, as_commands>},
+      {"cmake", Scope::cmake, read_cmake, true},
+      {"env", Scope::any, read_env, true},
+      {"targets", Scope::cmake, set_words<&Variant::targets>},
+      {"build-type", Scope::cmake, set<&Variant::build_type, as_build_type>},
+      {"preset", Scope::cmake, set<&Variant::preset, as_line>},
+      {"arch-variable", Scope::cuda, set<&Variant::arch_variable, as_line>},
+      {"cuda-flags", Scope::cuda, set<&Variant::cuda_flags, as_arguments>},
+      {"host-compiler", Scope::any, set<&Variant::host_compiler, as_line>},
+      {"compress-mode", Scope::cuda, set<&Variant::compress_mode, as_compress_mode>},
+      {"nvcc-threads", Scope::cuda, set_integer<&Variant::nvcc_threads, 1, 256>},
+      {"jobs", Scope::any, set_integer<&Variant::jobs, 1, 4096>},
+      {"memory-per-compile", Scope::any, set<&Variant::memory_per_compile, as_size>},
+      {"cache", Scope::any, set<&Variant::cache, as_boolean>},
+      {"remote-cache", Scope::any, set<&Variant::remote_cache, as_line>},
+
+      {"stage", Scope::any, read_stage},
+      {"components", Scope::cmake, set_words<&Variant::components>},
+      {"bundle-runtime", Scope::cuda, set<&Variant::bundle_runtime, as_bundling>},
+      {"external", Scope::any, set_words<&Variant::external>},
+      {"glibc", Scope::any, set<&Variant::glibc, as_glibc>},
+      {"smoke", Scope::any, set<&Variant::smoke, as_arguments>},
+      {"formats", Scope::any, set<&Variant::formats, as_formats>},
+      {"prefix", Scope::any, set<&Variant::prefix, as_inner_path>},
+      {"effort", Scope::any, set<&Variant::effort, as_effort>},
+      {"links", Scope::any, set<&Variant::flatten_links, as_flatten>},
+      {"link-duplicates", Scope::any, set<&Variant::link_duplicates, as_boolean>},
+      {"max-size", Scope::any, set<&Variant::max_size, as_size>},
+
+      {"runner", Scope::any, set<&Variant::runner, as_labels>},
+      {"container", Scope::any, set<&Variant::container, as_line>},
+      {"packages", Scope::any, set<&Variant::packages, as_packages>},
+      {"check-name", Scope::any, set<&Variant::check_name, as_check_name>},
+      {"shards", Scope::any, set_integer<&Variant::shards, 1, 256>},
+  };
+  return keys;
+}
+
+}  // namespace cuship::config

@@ -1,0 +1,34 @@
+#pragma once
+
+// The keys of a variant, and how each is read.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "config/matrix.hpp"
+#include "config/values.hpp"
+
+namespace cuship::config {
+
+/// What a key's reader works on.
+struct VariantReading {
+  Variant& variant;
+  Mistakes& mistakes;
+  const std::function<Profile(const std::string&)>& profile_named;
+};
+
+struct VariantKey {
+  /// Which variants the key applies to. On another it is a mistake, and as a default it is passed over.
+  enum class Scope { any, cuda, cmake };
+
+  std::string name;
+  Scope scope = Scope::any;
+  void (*read)(const Node&, VariantReading&) = nullptr;
+  bool adds_to_defaults = false;  ///< Otherwise the variant's value replaces the default.
+};
+
+/// Every key but `name`, in the order of reading: a key may rely on those before it.
+const std::vector<VariantKey>& variant_keys();
+
+}  // namespace cuship::config

@@ -1,0 +1,33 @@
+#pragma once
+
+// YAML as a plain tree. Scalars stay text, so 12.10 and ON mean what was typed.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.hpp"
+#include "base/finding.hpp"
+
+namespace cuship::config {
+
+struct Node {
+  enum class Kind { null, scalar, list, map };
+
+  Kind kind = Kind::null;
+  std::string text;            ///< A scalar's.
+  std::vector<Node> children;  ///< A list's items, or a map's values.
+  Location location;
+  std::string key;  ///< Set on a map's values.
+  Location key_location;
+  bool merged =
+      false;  ///< It came through a merge key, so it follows the map's own values and yields to them.
+};
+
+/// A configuration file as UTF-8 with LF line ends. Throws an input error if it is too large to be one.
+std::string read_config_text(const fs::path& file);
+
+/// Expands aliases and merge keys. A repeated key goes to `mistakes`; broken syntax throws an input error.
+Node parse_yaml(const std::string& text, const std::string& origin, Findings& mistakes);
+
+}  // namespace cuship::config
