@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "audit/gates.hpp"
+#include "base/files.hpp"
+#include "base/system.hpp"
+#include "plan/compile_commands.hpp"
+
+namespace cuship::audit {
+
+/// The gates in the files under `source_root` and the build folder that the CUDA ones of `commands` include.
+/// Runs nvcc's preprocessor once for each distinct set of flags, with `env` added to the environment, and not
+/// at all where no file names the architecture. Whatever cannot be read becomes a finding.
+Gates find_gates(const std::vector<plan::CompileCommand>& commands, const fs::path& source_root,
+                 const Environment& env = {}, int threads = 1);
+
+}  // namespace cuship::audit

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "audit/report.hpp"
+#include "base/json.hpp"
+
+namespace cuship::audit {
+
+/// [{"cc", "status", "image", "cuda_arch", "degraded", "min_driver", "promised", "family", "examples"}]
+Json verdicts_json(const std::vector<Verdict>& verdicts);
+/// [{"image", "count", "bytes", "unpacked_bytes"}]
+Json image_sizes_json(const std::vector<ImageSize>& images);
+
+/// The document that `audit --json` prints; docs/audit.md describes it.
+Json report_json(const Report& report);
+/// For a matrix: each report under "variants", and their GPUs and findings together, each with its "variant".
+Json matrix_json(const std::vector<Report>& reports);
+
+}  // namespace cuship::audit
