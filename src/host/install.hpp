@@ -3,6 +3,7 @@
 #include <functional>
 #include <string_view>
 
+#include "host/libraries.hpp"
 #include "host/toolkit.hpp"
 
 namespace cuship::host {
@@ -13,7 +14,7 @@ namespace cuship::host {
 Toolkit install_toolkit(const Version& version, const Strings& libraries,
                         const std::function<void(std::string_view)>& log);
 
-/// Those of `libraries` whose header `toolkit` lacks. Throws an input error for an unknown name.
-Strings missing_libraries(const Toolkit& toolkit, const Strings& libraries);
+/// The micromamba, mamba or conda that install_toolkit() would use.
+std::optional<fs::path> find_installer();
 
 }  // namespace cuship::host

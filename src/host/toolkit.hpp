@@ -38,8 +38,10 @@ struct ToolkitSearch {
 ToolkitSearch find_toolkits();
 
 /// The first toolkit whose version matches `request`; with none (`cuda: host`), the first of all. Null if
-/// there is no match: another version never stands in.
-const Toolkit* select_toolkit(const ToolkitSearch& search, const std::optional<Version>& request);
+/// there is no match: another version never stands in. Among copies of one release, the first that has
+/// `libraries` (a variant's `cuda_libraries`) wins.
+const Toolkit* select_toolkit(const ToolkitSearch& search, const std::optional<Version>& request,
+                              const Strings& libraries = {});
 
 /// For when select_toolkit() gives null: what was asked for, what was found, where it looked, what to do.
 Error missing_toolkit(const ToolkitSearch& search, const std::optional<Version>& request,

@@ -1,0 +1,28 @@
+#pragma once
+
+// The optional parts of a toolkit, which a variant names in `cuda-libraries`.
+
+#include <string_view>
+
+#include "base/text.hpp"
+#include "host/toolkit.hpp"
+
+namespace cuship::host {
+
+struct Library {
+  std::string_view name;
+  std::string_view header;
+  std::string_view packages;  ///< On conda-forge, separated by spaces.
+};
+
+Strings library_names();
+/// Takes "cuBLAS" and "libcublas" too. Throws an input error for an unknown name.
+const Library& find_library(std::string_view name);
+
+/// Those of `libraries` whose header `toolkit` lacks. Throws as find_library() does.
+Strings missing_libraries(const Toolkit& toolkit, const Strings& libraries);
+inline bool has_libraries(const Toolkit& toolkit, const Strings& libraries) {
+  return missing_libraries(toolkit, libraries).empty();
+}
+
+}  // namespace cuship::host

@@ -1,0 +1,210 @@
+#include "host/toolkit.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "base/parallel.hpp"
+#include "host/libraries.hpp"
+#include "host/platform.hpp"
+#include "host/query.hpp"
+#include "host/toolkit_layout.hpp"
+
+namespace cuship::host {
+namespace {
+
+/// Gathers every nvcc in order of preference, without running any.
+class NvccSearch {
+ public:
+  struct Candidate {
+    fs::path nvcc;
+    std::string found_by;
+  };
+
+  explicit NvccSearch(ToolkitSearch& search) : search_(search) {
+    try {
+      installed_ = installed_toolkits_folder();
+    } catch (const Error&) {  // With no cache folder there is nothing in it.
+      installed_.clear();
+    }
+  }
+
+  std::vector<Candidate> gather() {
+    look_at_compiler_variable();
+    for (const char* name : {"CUDAToolkit_ROOT", "CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"})
+      look_at_variable(name);
+    look_on_path();
+    look_at_versioned_variables();
+    look_in_active_environments();
+    look_in_cache();
+    for (const std::string& pattern : platform::standard_toolkit_patterns()) {
+      search_.places.push_back(pattern);
+      for (const fs::path& folder : expand_pattern(pattern)) add(nvcc_under(folder), pattern);
+    }
+    look_in_other_conda_environments();
+    return candidates_;
+  }
+
+ private:
+  bool add(const std::optional<fs::path>& nvcc, const std::string& found_by) {
+    if (!nvcc) return false;
+    const fs::path file = resolved(*nvcc);
+    const bool is_compiler_cache = to_text(file.stem()).ends_with("ccache");
+    if (is_compiler_cache || is_unfinished(file) || has(seen_, file)) return true;
+    seen_.push_back(file);
+    candidates_.push_back({*nvcc, found_by});
+    return true;
+  }
+
+  bool is_unfinished(const fs::path& nvcc) const {
+    return !installed_.empty() && is_within(nvcc, installed_) &&
+           !is_present(installed_ / *nvcc.lexically_relative(installed_).begin() / installed_marker);
+  }
+
+  void complain(const std::string& name, const std::string& value, const std::string& fault) {
+    search_.problems.push_back({"toolkit-variable", Severity::warning,
+                                fmt::format("{} is {}, which {}", name, value, fault),
+                                "correct " + name + ", or unset it"});
+  }
+
+  void look_at_compiler_variable() {
+    search_.places.emplace_back("CUDACXX");
+    const auto value = get_env("CUDACXX");
+    if (!value || !contains(lower(*value), "nvcc")) return;
+    // CMake allows flags after the program.
+    if (!add(find_program(*value), "CUDACXX") &&
+        !add(find_program(value->substr(0, value->find(" -"))), "CUDACXX")) {
+      complain("CUDACXX", *value, "is not a program");
+    }
+  }
+
+  void look_at_variable(const std::string& name) {
+    search_.places.push_back(name);
+    const auto value = get_env(name);
+    if (value && !add(nvcc_under(to_path(*value)), name)) complain(name, *value, "has no bin/nvcc");
+  }
+
+  void look_on_path() {
+    search_.places.emplace_back("PATH");
+    for (const std::string& folder :
+         split(get_env("PATH").value_or(""), std::string(1, path_list_separator()))) {
+      add(find_program("nvcc", folder), "PATH");
+    }
+  }
+
+  /// NVIDIA's Windows installer leaves one for each release: CUDA_PATH_V12_4.
+  void look_at_versioned_variables() {
+    search_.places.emplace_back("CUDA_PATH_V*");
+    constexpr std::string_view prefix = "CUDA_PATH_V";
+    std::multimap<Version, std::pair<std::string, std::string>, std::greater<>> newest_first;
+    for (const auto& entry : current_environment()) {
+      if (!entry.first.starts_with(prefix)) continue;
+      const auto version = Version::parse(replace_all(entry.first.substr(prefix.size()), "_", "."));
+      if (version) newest_first.emplace(*version, entry);
+    }
+    for (const auto& [version, entry] : newest_first) {
+      if (!add(nvcc_under(to_path(entry.second)), entry.first)) {
+        complain(entry.first, entry.second, "has no bin/nvcc");
+      }
+    }
+  }
+
+  void look_in_environment(const fs::path& prefix, const std::string& found_by) {
+    add(nvcc_under(prefix), found_by);
+    for (const fs::path& folder : expand_pattern(to_text(fs::absolute(prefix) / platform::wheel_pattern()))) {
+      add(nvcc_under(folder), found_by);
+    }
+  }
+
+  void look_in_active_environments() {
+    for (const char* name : {"CONDA_PREFIX", "VIRTUAL_ENV"}) {
+      search_.places.emplace_back(name);
+      if (const auto prefix = get_env(name)) look_in_environment(to_path(*prefix), name);
+    }
+    search_.places.emplace_back("the Python on PATH");
+    for (const char* name : {"python3", "python"}) {
+      const auto python = find_program(name);
+      if (!python) continue;
+      look_in_environment(python->parent_path().parent_path(), "the Python on PATH");
+      look_in_environment(python->parent_path(), "the Python on PATH");  // Windows has no bin folder.
+    }
+  }
+
+  void look_in_cache() {
+    if (installed_.empty()) return;
+    search_.places.push_back(to_text(installed_));
+    for (const fs::path& folder : expand_pattern(to_text(installed_ / "cuda-*")))
+      add(nvcc_under(folder), "cache");
+  }
+
+  void look_in_other_conda_environments() {
+    const auto home = platform::home_folder();
+    if (!home) return;
+    search_.places.emplace_back("conda's environments");
+    std::ifstream list(*home / ".conda/environments.txt");
+    for (std::string line; std::getline(list, line);) {
+      if (!trim(line).empty()) add(nvcc_under(to_path(trim(line))), "conda's environments");
+    }
+  }
+
+  ToolkitSearch& search_;
+  fs::path installed_;
+  std::vector<fs::path> seen_;
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+ToolkitSearch find_toolkits() {
+  ToolkitSearch search;
+  const auto candidates = NvccSearch(search).gather();
+  std::vector<Toolkit> toolkits(candidates.size());
+  std::vector<Findings> faults(candidates.size());
+  parallel_for(candidates.size(), 8, [&](std::size_t i) {
+    try {
+      toolkits[i] = inspect_toolkit(candidates[i].nvcc);
+      toolkits[i].found_by = candidates[i].found_by;
+    } catch (const Error& error) {
+      if (error.failure() == Failure::interrupted) throw;
+      const Finding& cause = error.findings().front();
+      faults[i] = {{"toolkit-broken", Severity::warning, cause.message, cause.fix}};
+    }
+  });
+  std::vector<fs::path> programs;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    append(search.problems, faults[i]);
+    if (!faults[i].empty() || has(programs, toolkits[i].nvcc)) continue;
+    programs.push_back(toolkits[i].nvcc);
+    search.toolkits.push_back(std::move(toolkits[i]));
+  }
+  return search;
+}
+
+const Toolkit* select_toolkit(const ToolkitSearch& search, const std::optional<Version>& request,
+                              const Strings& libraries) {
+  const Toolkit* first = nullptr;
+  for (const Toolkit& toolkit : search.toolkits) {
+    if (request && !toolkit.version.matches(*request)) continue;
+    if (first == nullptr) first = &toolkit;
+    if (toolkit.version.release() == first->version.release() && has_libraries(toolkit, libraries))
+      return &toolkit;
+  }
+  return first;
+}
+
+Error missing_toolkit(const ToolkitSearch& search, const std::optional<Version>& request,
+                      const Location& location) {
+  std::string message =
+      request ? "CUDA " + to_string(*request) + " is not installed" : "no CUDA toolkit is installed";
+  for (const Toolkit& toolkit : search.toolkits) {
+    message += fmt::format("\n  found {} in {}", to_string(toolkit.version), to_text(toolkit.root));
+  }
+  for (const Finding& problem : search.problems) message += "\n  " + problem.message;
+  message += "\n  looked in " + join(search.places, ", ");
+  const std::string fix =
+      fmt::format("run 'cuship toolkit install {}', or set CUDAToolkit_ROOT to the toolkit's folder",
+                  request ? to_string(*request) : "VERSION");
+  return {Failure::system, Findings{{"toolkit-missing", Severity::error, message, fix, location}}};
+}
+
+}  // namespace cuship::host
