@@ -1,1 +1,2 @@
 cuship_library(release USES audit)
+cuship_embed(release cmake_hook hook.cmake)

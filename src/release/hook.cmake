@@ -1,0 +1,65 @@
+# cuship has CMake include this file after each project() call. Once the whole project has been read, it puts
+# cuship's launcher in front of every compile, in place of any compiler cache that the project chose, and
+# gives the compression flag back to targets whose folder has overwritten CMAKE_CUDA_FLAGS.
+
+if(CUSHIP_PROJECT_INCLUDE)
+  include(${CUSHIP_PROJECT_INCLUDE})
+endif()
+
+get_property(cuship_hooked GLOBAL PROPERTY CUSHIP_HOOKED)
+if(cuship_hooked)
+  return()
+endif()
+set_property(GLOBAL PROPERTY CUSHIP_HOOKED TRUE)
+
+# cuship_drop_cache(GLOBAL), cuship_drop_cache(DIRECTORY path) or cuship_drop_cache(TARGET name)
+function(cuship_drop_cache)
+  get_property(launcher ${ARGN} PROPERTY RULE_LAUNCH_COMPILE)
+  if(launcher MATCHES "ccache")
+    set_property(${ARGN} PROPERTY RULE_LAUNCH_COMPILE "")
+  endif()
+endfunction()
+
+function(cuship_adopt_target target cuda_flags)
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  if(NOT type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
+    return()
+  endif()
+  cuship_drop_cache(TARGET ${target})
+  set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)
+  foreach(language C CXX CUDA)
+    get_property(own TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
+    if(own MATCHES "ccache")
+      set(own "")
+    endif()
+    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER ${CUSHIP_LAUNCHER} ${own})
+  endforeach()
+
+  string(REGEX MATCH "-compress-mode=[a-z]+" flag "$CACHE{CMAKE_CUDA_FLAGS}")
+  get_property(options TARGET ${target} PROPERTY COMPILE_OPTIONS)
+  if(flag AND NOT "${cuda_flags};${options}" MATCHES "compress-mode")
+    set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CUDA>:${flag}>")
+    set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS "$<DEVICE_LINK:${flag}>")
+  endif()
+endfunction()
+
+function(cuship_adopt_folder folder)
+  cuship_drop_cache(DIRECTORY "${folder}")
+  get_directory_property(cuda_flags DIRECTORY "${folder}" DEFINITION CMAKE_CUDA_FLAGS)
+  get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target ${targets})
+    cuship_adopt_target(${target} "${cuda_flags}")
+  endforeach()
+  get_property(children DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+  foreach(child ${children})
+    cuship_adopt_folder("${child}")
+  endforeach()
+endfunction()
+
+function(cuship_adopt_project)
+  cuship_drop_cache(GLOBAL)
+  cuship_adopt_folder("${CMAKE_SOURCE_DIR}")
+endfunction()
+
+# Deferred twice, to come after the calls that the project itself defers.
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL cmake_language DEFER CALL cuship_adopt_project)
