@@ -7,6 +7,7 @@
 
 #include "archive/entry.hpp"
 #include "archive/format.hpp"
+#include "base/finding.hpp"
 
 namespace cuship::archive {
 
@@ -30,6 +31,7 @@ struct Written {
   fs::path path;
   std::uint64_t bytes = 0;
   std::string sha256;
+  Findings findings;  ///< Warnings about how it was written.
 };
 
 /// Writes one archive for each of `outputs`, in the format of its extension, and creates missing folders.

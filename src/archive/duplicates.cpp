@@ -1,0 +1,111 @@
+#include "archive/duplicates.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "archive/source.hpp"
+#include "base/sha256.hpp"
+#include "base/text.hpp"
+
+namespace cuship::archive {
+namespace {
+
+constexpr std::uint64_t large_file = 256'000;
+constexpr std::size_t compared_block = 128'000;
+
+/// Indexes of entries, ascending.
+using Twins = std::vector<std::size_t>;
+
+bool same_bytes(const Entry& a, const Entry& b) {
+  std::error_code ignored;
+  if (fs::equivalent(a.source, b.source, ignored)) return true;
+  std::string left;
+  std::string right;
+  for (std::uint64_t at = 0; at < a.size && left == right; at += left.size()) {
+    left.resize(std::min<std::uint64_t>(compared_block, a.size - at));
+    right.resize(left.size());
+    read_source(a, at, left);
+    read_source(b, at, right);
+  }
+  return left == right;
+}
+
+/// Tells most files of one size apart, so that many such files are not compared pair by pair.
+std::string fingerprint(const Entry& entry) {
+  constexpr std::size_t sample = 4096;
+  std::string samples(3 * sample, '\0');
+  for (std::size_t i = 0; i < 3; ++i)
+    read_source(entry, (entry.size - sample) / 2 * i, {&samples[i * sample], sample});
+  return sha256(samples);
+}
+
+std::vector<Twins> find_twins(const Entries& entries) {
+  std::map<std::uint64_t, Twins> by_size;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i].type == EntryType::file && entries[i].size >= large_file)
+      by_size[entries[i].size].push_back(i);
+  }
+  std::vector<Twins> found;
+  for (const auto& [size, candidates] : by_size) {
+    if (candidates.size() < 2) continue;
+    std::map<std::string, std::vector<Twins>> by_fingerprint;
+    for (const std::size_t index : candidates) {
+      std::vector<Twins>& sets = by_fingerprint[fingerprint(entries[index])];
+      const auto match = std::find_if(sets.begin(), sets.end(), [&](const Twins& set) {
+        return same_bytes(entries[set[0]], entries[index]);
+      });
+      (match == sets.end() ? sets.emplace_back() : *match).push_back(index);
+    }
+    for (const auto& [ignored, sets] : by_fingerprint) {
+      std::copy_if(sets.begin(), sets.end(), std::back_inserter(found),
+                   [](const Twins& set) { return set.size() > 1; });
+    }
+  }
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+std::string describe_twins(const Entries& entries, const Twins& twins) {
+  Strings names;
+  for (const std::size_t index : twins) names.push_back(entries[index].name);
+  return fmt::format("{} are identical ({} each)", join(names, ", "), format_size(entries[twins[0]].size));
+}
+
+}  // namespace
+
+Findings report_duplicates(const Entries& entries) {
+  Findings findings;
+  for (const Twins& twins : find_twins(entries)) {
+    findings.push_back({.rule = "duplicate-files",
+                        .severity = Severity::warning,
+                        .message = describe_twins(entries, twins),
+                        .fix = "store them once with --link-duplicates (in a matrix, link-duplicates: true)",
+                        .subject = entries[twins.back()].name});
+  }
+  return findings;
+}
+
+Findings link_duplicates(Entries& entries) {
+  Findings findings;
+  for (const Twins& twins : find_twins(entries)) {
+    // The last by name is the most specific, as libx.so.1.2 is beside libx.so.1 and libx.so.
+    Entry& kept = entries[twins.back()];
+    findings.push_back({.rule = "duplicate-files",
+                        .severity = Severity::note,
+                        .message = describe_twins(entries, twins) + "; stored once",
+                        .subject = kept.name});
+    for (const std::size_t index : twins) {
+      Entry& copy = entries[index];
+      if (&copy == &kept) continue;
+      kept.mode |= copy.mode;
+      const fs::path target =
+          to_path("./" + kept.name).lexically_relative(to_path("./" + copy.name).parent_path());
+      copy = {.name = copy.name, .type = EntryType::link, .mode = 0777, .target = to_text(target)};
+    }
+  }
+  return findings;
+}
+
+}  // namespace cuship::archive

@@ -1,0 +1,16 @@
+#pragma once
+
+// Large files that an archive would hold more than once.
+
+#include "archive/entry.hpp"
+#include "base/finding.hpp"
+
+namespace cuship::archive {
+
+/// A warning for each set of identical large files.
+Findings report_duplicates(const Entries& entries);
+
+/// Keeps one file of each set and turns the rest into links to it, with a note. `entries` must be sorted.
+Findings link_duplicates(Entries& entries);
+
+}  // namespace cuship::archive

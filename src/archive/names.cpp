@@ -1,0 +1,162 @@
+#include "archive/names.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "base/error.hpp"
+
+namespace cuship::archive {
+namespace {
+
+/// Nothing unless `text` is well-formed UTF-8.
+std::optional<std::u32string> code_points(std::string_view text) {
+  constexpr char32_t least[] = {0, 0x80, 0x800, 0x10000};
+  std::u32string points;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at++]);
+    if ((lead & 0xc0) == 0x80 || lead > 0xf4) return std::nullopt;
+    const int more = int{lead >= 0xc0} + int{lead >= 0xe0} + int{lead >= 0xf0};
+    char32_t point = more == 0 ? lead : lead & (0x3f >> more);
+    for (int i = 0; i < more; ++i, ++at) {
+      if (at == text.size() || (text[at] & 0xc0) != 0x80) return std::nullopt;
+      point = point << 6 | (text[at] & 0x3f);
+    }
+    if (point < least[more] || point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff)) return std::nullopt;
+    points += point;
+  }
+  return points;
+}
+
+/// Lower case for the Latin, Greek and Cyrillic alphabets.
+char32_t fold_case(char32_t c) {
+  const auto within = [c](char32_t first, char32_t last) { return c >= first && c <= last; };
+  if (within('A', 'Z') || (within(0xc0, 0xde) && c != 0xd7) || within(0x391, 0x3ab) || within(0x410, 0x42f)) {
+    return c + 0x20;
+  }
+  if (within(0x400, 0x40f)) return c + 0x50;
+  if (within(0x100, 0x12f) || within(0x132, 0x137) || within(0x14a, 0x177)) return c | 1;
+  if (within(0x139, 0x148) || within(0x179, 0x17e)) return c + (c & 1);
+  return c;
+}
+
+bool is_plain_path(std::string_view name) {
+  const Strings parts = parts_of(name);
+  return !has(parts, "") && !has(parts, ".") && !has(parts, "..") && !has(name, '\0');
+}
+
+bool is_device_name(const std::string& part) {
+  const std::string stem = lower(trim(part.substr(0, part.find('.'))));
+  if (has(Strings{"con", "prn", "aux", "nul", "conin$", "conout$"}, stem)) return true;
+  if (!stem.starts_with("com") && !stem.starts_with("lpt")) return false;
+  const std::string number = stem.substr(3);
+  return (number.size() == 1 && number >= "1" && number <= "9") || has(Strings{"¹", "²", "³"}, number);
+}
+
+/// Empty if Windows can create a file of this name.
+std::string windows_objection(const std::string& part) {
+  for (const char c : part) {
+    if (static_cast<unsigned char>(c) < 0x20) return "it holds a control character";
+    if (has(std::string_view("<>:\"\\|?*"), c)) return fmt::format("it holds '{}'", c);
+  }
+  if (part.ends_with('.') || part.ends_with(' ')) return "it ends in a dot or a space";
+  if (is_device_name(part)) return "it is the name of a device";
+  return {};
+}
+
+Finding name_finding(const char* rule, const Entry& entry, const std::string& problem,
+                     const char* fix = "rename it") {
+  return {.rule = rule,
+          .message = fmt::format("'{}' {}", entry.name, problem),
+          .fix = fix,
+          .subject = entry.name};
+}
+
+}  // namespace
+
+Strings parts_of(std::string_view name) {
+  Strings parts;
+  for (std::size_t start = 0; start <= name.size();) {
+    const std::size_t end = std::min(name.find('/', start), name.size());
+    parts.emplace_back(name.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+bool is_absolute_name(std::string_view name) {
+  if (name.size() > 2 && name[1] == ':') name.remove_prefix(2);
+  return name.starts_with('/') || name.starts_with('\\');
+}
+
+Strings prefix_parts(const std::string& prefix) {
+  std::string_view path = prefix;
+  if (path.starts_with("./")) path.remove_prefix(2);
+  if (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  if (path.empty() || path == ".") return {};
+  if (!is_plain_path(path) || is_absolute_name(path) || has(path, '\\') || !code_points(path)) {
+    throw Error(Failure::input, "the prefix '" + prefix + "' is not a plain relative path",
+                "give a folder name such as demo-1.0, with forward slashes and without '..'");
+  }
+  return parts_of(path);
+}
+
+Findings check_names(const Entries& entries) {
+  Findings findings;
+  std::set<std::string_view> seen;
+  for (const Entry& entry : entries) {
+    if (!is_plain_path(entry.name)) {
+      findings.push_back(name_finding("member-name", entry, "is not a plain relative path"));
+    } else if (!code_points(entry.name) || !code_points(entry.target)) {
+      findings.push_back(name_finding("member-name", entry, "has a name or link target that is not UTF-8"));
+    } else if (!seen.insert(entry.name).second) {
+      findings.push_back(name_finding("member-name", entry, "occurs twice"));
+    } else if (entry.type == EntryType::other || entry.type == EntryType::hard_link) {
+      findings.push_back(name_finding("special-file", entry, "is not a file, a folder or a symbolic link",
+                                      "remove it: a release cannot hold pipes, sockets or devices"));
+    }
+  }
+  return findings;
+}
+
+Findings check_zip_names(const Entries& entries) {
+  Findings findings;
+  for (const Entry& entry : entries) {
+    if (has(entry.name, '\\')) {
+      findings.push_back(name_finding("member-name", entry,
+                                      "holds a backslash, which zip readers take for a slash",
+                                      "rename it, or use a tar format"));
+    } else if (entry.name.size() >= 0xffff) {
+      findings.push_back(name_finding("member-name", entry, "is too long for a zip"));
+    }
+  }
+  return findings;
+}
+
+Findings check_windows_names(const Entries& entries) {
+  Findings findings;
+  std::set<std::string> checked;
+  std::map<std::u32string, std::string> spellings;
+  for (const Entry& entry : entries) {
+    for (std::string name = entry.name; !name.empty() && checked.insert(name).second;
+         name = folder_of(name)) {
+      const std::string objection = windows_objection(leaf_of(name));
+      if (!objection.empty()) {
+        findings.push_back(
+            name_finding("windows-name", {.name = name}, "cannot exist on Windows: " + objection));
+      }
+      std::u32string folded = code_points(name).value_or(U"");
+      for (char32_t& c : folded) c = fold_case(c);
+      const auto [first, fresh] = spellings.emplace(folded, name);
+      if (fresh || folded.empty()) continue;
+      findings.push_back(name_finding("case-collision", {.name = name},
+                                      "differs from '" + first->second + "' only in case",
+                                      "rename one: on Windows the second overwrites the first"));
+    }
+  }
+  return findings;
+}
+
+}  // namespace cuship::archive
