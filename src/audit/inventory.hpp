@@ -38,6 +38,11 @@ struct InventoryLink {
   bool hard = false;
 };
 
+struct InventoryFolder {
+  std::size_t tree = 0;
+  std::string inner_path;
+};
+
 struct Inventory {
   std::vector<Tree> trees;
   std::vector<InventoryFile> files;  ///< Every regular file, by tree and then by path.
@@ -45,6 +50,7 @@ struct Inventory {
   /// An error, rule "unreadable", for each file or part of one that could not be read, with the file's path
   /// as subject and location. A report on this inventory must include them.
   Findings findings;
+  std::vector<InventoryFolder> folders;  ///< Those that are listed; an archive may leave its folders implied.
 };
 
 }  // namespace cuship::audit

@@ -13,9 +13,9 @@
 namespace cuship::audit {
 
 struct LoadOptions {
-  /// True for a release that must stand alone, as in `build`: a CUDA library that is neither there nor
-  /// declared is an error. False for someone's files, which may count on an installed toolkit: it is a
-  /// warning. Either way, what a lone file needs is only a note, since its neighbours were not scanned.
+  /// Folders and archives are held to standing alone. A lone file is not, since its neighbours were not
+  /// scanned, nor is a wheel or conda package, whose installer brings what it needs. True holds them all to
+  /// it.
   bool strict = false;
   Strings external;              ///< Globs for libraries that the user's machine provides.
   Strings companion;             ///< Paths in a companion archive, which is unpacked over the same folder.

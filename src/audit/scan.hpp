@@ -8,16 +8,17 @@
 
 namespace cuship::audit {
 
-/// The limits hold for each path given, with all the archives inside it.
+/// The limits hold for each folder, and for each archive with those inside it.
 struct ScanOptions {
   binary::Depth depth = binary::Depth::automatic;
-  int threads = 0;                                    ///< 0: one for each core.
-  std::uint64_t max_unpacked_bytes = 64'000'000'000;  ///< Of everything read out of archives.
+  int threads = 0;                                             ///< 0: one for each core, up to 8.
+  std::uint64_t max_unpacked_bytes = std::uint64_t{64} << 30;  ///< Of everything read out of archives.
   std::uint64_t max_entries = 1'000'000;
   int max_nesting = 4;  ///< A .conda package takes 2.
 };
 
-/// Reads files, folders and archives, which it knows by content. Links inside them are listed, not followed.
+/// Reads files, folders and archives, which it knows by content (inner archives also by name).
+/// Links inside them are listed, not followed.
 /// Large archive members go through a temporary file, so the heap stays small.
 ///
 /// Throws an input error if one of `paths` is missing, is a file of no known format, is itself cut short or

@@ -16,14 +16,14 @@ struct NvidiaLibrary {
     driver,           ///< Belongs to the installed driver.
   };
 
-  std::string_view stem;  ///< "cublasLt"
+  std::string_view stem;  ///< "cublasLt", or a glob such as "cudnn_*".
   Terms terms = Terms::redistributable;
   std::string_view licence;        ///< An SPDX identifier, or else the agreement's name.
-  std::string_view loads_by_name;  ///< The prefix of the stems that it opens at run time and needs.
+  std::string_view loads_by_name;  ///< A glob for the stems of what it opens at run time, and needs.
 };
 
 /// "cublaslt" for libcublasLt.so.13, libcublasLt-1a2b3c4d.so.13, libcublasLt_static.a and cublasLt64_13.dll.
-/// Folders are dropped.
+/// Folders are dropped. Empty if `name` is not spelled like a library.
 std::string library_stem(std::string_view name);
 
 /// Null for anyone else's library.

@@ -1,0 +1,201 @@
+// The rules about each library that a binary needs.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "archive/entry.hpp"
+#include "audit/load_rules.hpp"
+#include "audit/load_system.hpp"
+#include "binary/nvidia_libraries.hpp"
+
+namespace cuship::audit {
+namespace {
+
+/// Requests for one library that fail in the same way.
+using UnmetRequests = std::vector<const LibraryRequest*>;
+
+Os os_of(const LibraryRequest& request) { return request.importer->binary->os.value_or(Os::linux_os); }
+
+std::string needs_phrase(const UnmetRequests& requests) {
+  const LibraryRequest& first = *requests.front();
+  if (requests.size() == 1) return fmt::format("{} needs {}", first.importer->inner_path, first.import.name);
+  return fmt::format("{} and {} need {}", first.importer->inner_path,
+                     count_of(requests.size() - 1, "other file"), first.import.name);
+}
+
+Finding about_library(const LibraryRequest& request, std::string rule, Severity severity, std::string message,
+                      std::string fix) {
+  return {std::move(rule),          severity,           std::move(message), std::move(fix),
+          {request.importer->path}, request.import.name};
+}
+
+std::optional<std::string> place_of_library(const LoadTree& tree, const LibraryRequest& request) {
+  for (std::string& path : tree.paths_named(archive::leaf_of(request.import.name), os_of(request))) {
+    if (tree.resolve(path).is_file()) return std::move(path);
+  }
+  return std::nullopt;
+}
+
+std::string how_to_reach(const LibraryRequest& request, const std::string& place) {
+  if (os_of(request) == Os::windows)
+    return fmt::format("put it in the same folder as {}", request.root->inner_path);
+  const std::string folder = archive::folder_of(request.importer->inner_path);
+  if (contains(request.import.name, "/"))
+    return "give the library a soname, so that it is asked for by name and not by path";
+  if (binary::find_nvidia_library(request.importer->inner_path) != nullptr) {
+    return fmt::format("put it in the same folder as {}", request.importer->inner_path);
+  }
+  const std::string way =
+      to_text(to_path("/" + archive::folder_of(place)).lexically_relative(to_path("/" + folder)));
+  return fmt::format("add $ORIGIN{} to the RUNPATH of {}", way == "." ? "" : "/" + way,
+                     request.importer->inner_path);
+}
+
+Finding unreachable_library(const LoadCase& load, const LibraryRequest& request, const std::string& place) {
+  const bool plug_in = request.root->binary->role == binary::Role::shared_library;
+  const bool may_work =
+      request.import.delayed || (plug_in && (request.loaded_by_program || os_of(request) == Os::windows));
+  return about_library(
+      request, "unreachable-library", may_work ? Severity::warning : load.reliance(),
+      fmt::format("{}, which is at {}, where the loader does not look{}", needs_phrase({&request}), place,
+                  may_work ? "; it loads only if the program finds that library first" : ""),
+      how_to_reach(request, place));
+}
+
+Finding absent_library(const LoadCase& load, const UnmetRequests& requests) {
+  const LibraryRequest& first = *requests.front();
+  const std::string& name = first.import.name;
+  const std::string needs = needs_phrase(requests);
+  for (const LoadTree& other : load.all_trees) {
+    if (&other == &load.tree || other.tree().nested != load.tree.tree().nested) continue;
+    const auto place = place_of_library(other, first);
+    if (!place) continue;
+    // Archives that merely lie side by side are as likely to be rival variants as companions.
+    if (load.options.strict || other.tree().nested) break;
+    return about_library(first, "other-archive", Severity::note,
+                         fmt::format("{}, which comes from {}", needs, other.tree().name),
+                         "tell users to put the two together, where the loader finds the library");
+  }
+  if (const auto provider = usual_provider(name, os_of(first))) {
+    return about_library(
+        first, "usual-library", load.is_lone_file() ? Severity::note : Severity::warning,
+        fmt::format("{}, which comes with {} and which a fresh system lacks", needs, *provider),
+        "ship it, link it statically, or declare it external");
+  }
+  if (load.is_lone_file()) {
+    return about_library(first, "missing-library", Severity::note,
+                         needs + ", which is not part of the system",
+                         "audit the whole folder or archive to check that it is there");
+  }
+  const bool all_delayed =
+      std::ranges::all_of(requests, [](const LibraryRequest* request) { return request->import.delayed; });
+  return about_library(
+      first, "missing-library", all_delayed ? Severity::warning : load.reliance(),
+      fmt::format("{}{}, which is not in the release, part of the system or declared external", needs,
+                  all_delayed ? " at its first call" : ""),
+      fmt::format(
+          "{}, or declare it external (`external` in the matrix, --external here)",
+          binary::find_nvidia_library(name) != nullptr ? "ship it (`bundle-runtime: true`)" : "ship it"));
+}
+
+/// `library` is the file that the loader finds for `request`.
+std::optional<Finding> library_mismatch(const LibraryRequest& request, const InventoryFile& library) {
+  const binary::Binary& importer = *request.importer->binary;
+  const std::string needs = needs_phrase({&request});
+  if (!library.binary || !is_loadable(*library.binary) || library.binary->os != importer.os) {
+    return about_library(request, "not-a-library", Severity::error,
+                         fmt::format("{}, and {} ({}) is not a library that it can load", needs,
+                                     library.inner_path, format_size(library.bytes)),
+                         "put the real library there");
+  }
+  if (!library.binary->cpu.empty() && !importer.cpu.empty() && library.binary->cpu != importer.cpu) {
+    return about_library(request, "wrong-cpu", Severity::error,
+                         fmt::format("{} for {}, and {} is for {}", needs, importer.cpu, library.inner_path,
+                                     library.binary->cpu),
+                         fmt::format("ship the library's {} build", importer.cpu));
+  }
+  const Strings& offered = library.binary->versions_defined;
+  for (const binary::VersionNeed& need : importer.version_needs) {
+    if (need.library != request.import.name || offered.empty() || has(offered, need.version)) continue;
+    return about_library(
+        request, "missing-symbol-version", Severity::error,
+        fmt::format("{} with version {}, which {} lacks", needs, need.version, library.inner_path),
+        "ship the build of the library that it was linked against");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Findings check_needed_libraries(const LoadCase& load) {
+  Findings findings;
+  std::map<std::string, UnmetRequests> absent;
+  for (const LibraryRequest& request : load.requests) {
+    const std::string& name = request.import.name;
+    const Os os = os_of(request);
+    if (request.found.is_file() || is_system_library(name, os) ||
+        is_declared_external(name, load.options.external, os) ||
+        (binary::is_driver_library(name) && !contains(name, "/"))) {
+      continue;
+    }
+    if (const auto place = place_of_library(load.tree, request)) {
+      findings.push_back(unreachable_library(load, request, *place));
+    } else {
+      absent[os == Os::windows ? lower(name) : name].push_back(&request);
+    }
+  }
+  for (const auto& [name, requests] : absent) findings.push_back(absent_library(load, requests));
+  return findings;
+}
+
+Findings check_libraries_opened_by_name(const LoadCase& load) {
+  if (load.is_lone_file()) return {};
+  Strings stems;
+  for (const InventoryFile* file : load.tree.binaries()) {
+    if (file->binary->role == binary::Role::shared_library)
+      stems.push_back(binary::library_stem(file->inner_path));
+  }
+  for (const std::string& path : load.options.companion) stems.push_back(binary::library_stem(path));
+  Findings findings;
+  for (const InventoryFile* file : load.tree.binaries()) {
+    const binary::NvidiaLibrary* library = binary::find_nvidia_library(file->binary->soname);
+    if (library == nullptr || library->loads_by_name.empty()) continue;
+    const std::string_view wanted = library->loads_by_name;
+    const bool present =
+        std::ranges::any_of(stems, [&](const std::string& stem) { return glob_match(wanted, stem); });
+    const bool external = std::ranges::any_of(load.options.external, [&](const std::string& glob) {
+      return contains(lower(glob), wanted.substr(0, wanted.find('*')));
+    });
+    if (present || external) continue;
+    findings.push_back({"missing-library",
+                        load.reliance(),
+                        fmt::format("{} opens the library {} at run time, which is not in the release",
+                                    file->inner_path, wanted),
+                        "ship it in the same folder (`bundle-runtime: true`)",
+                        {file->path},
+                        std::string(wanted)});
+  }
+  return findings;
+}
+
+Findings check_found_libraries(const LoadCase& load) {
+  Findings findings;
+  std::set<std::string> zip_links;
+  for (const LibraryRequest& request : load.requests) {
+    if (request.found.file == nullptr) continue;
+    if (auto finding = library_mismatch(request, *request.found.file))
+      findings.push_back(std::move(*finding));
+    if (load.tree.tree().zip && request.found.through_link && zip_links.insert(request.import.name).second) {
+      findings.push_back(about_library(
+          request, "zip-link", Severity::warning,
+          needs_phrase({&request}) +
+              ", which is a link; Python's zipfile and other extractors unpack it as a short text file",
+          "ship a tar, or store the library under the name that is needed"));
+    }
+  }
+  return findings;
+}
+
+}  // namespace cuship::audit

@@ -1,0 +1,108 @@
+#include "binary/cubin.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "binary/elf_file.hpp"
+
+namespace cuship::binary {
+namespace {
+
+constexpr std::size_t longest_kernel_symbol = 512;
+
+/// .nv.compat is a list of u8 format, u8 attribute and u16 value; in format 4 the value is a length.
+bool compat_says_suffix_a(const ByteReader& list) {
+  constexpr int accelerator_target = 9;
+  for (std::uint64_t at = 0; list.holds(at, 4); at += 4 + (list.u8(at) == 4 ? list.u16(at + 2) : 0)) {
+    if (list.u8(at + 1) == accelerator_target) return list.u8(at + 2) != 0;
+  }
+  return false;
+}
+
+bool has_suffix_a(const ElfHeader& elf) {
+  if (elf.abi_version < 8) return (elf.flags & 0x800) != 0;
+  if ((elf.flags & 0x8) != 0) return true;  // CUDA 12.8 and 12.9
+  const std::vector<ElfSection> sections = read_elf_sections(elf);
+  const auto compat = std::ranges::find(sections, ".nv.compat", &ElfSection::name);
+  return compat != sections.end() && compat_says_suffix_a(compat->content);
+}
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+}  // namespace
+
+bool is_cubin(std::string_view head) {
+  return head.size() >= 20 && head.starts_with(elf_magic) && head[5] == 1 &&
+         ByteReader(head, "the ELF header").u16(18) == elf_machine_cuda;
+}
+
+std::optional<int> cubin_source_arch(std::string_view start) {
+  const ElfHeader elf = read_elf_header(start);
+  int source = static_cast<int>((elf.flags >> 16) & 0xFF);
+  if (elf.abi_version >= 8) {
+    // The note comes early and the section table last, so looking for the note itself saves unpacking the
+    // code.
+    constexpr std::string_view note{"\xE8\x03\0\0NVIDIA Corp\0", 16};
+    const std::size_t at = start.find(note);
+    if (at == std::string_view::npos || !elf.file.holds(at, note.size() + 4)) return std::nullopt;
+    source = elf.file.u16(at + note.size() + 2);
+  }
+  return source != 0 ? std::optional(source) : std::nullopt;
+}
+
+Image describe_cubin(std::string_view bytes) {
+  const ElfHeader elf = read_elf_header(bytes);
+  read_elf_segments(elf);  // They come last, so this finds a cut.
+  Image image{.type = ImageType::cubin, .kind_code = 2};
+  image.arch.number = static_cast<int>((elf.abi_version < 8 ? elf.flags : elf.flags >> 8) & 0xFF);
+  if (has_suffix_a(elf)) image.arch.suffix = cuda::Suffix::a;
+  image.source_arch = cubin_source_arch(bytes);
+  image.stored_bytes = image.unpacked_bytes = bytes.size();
+  return image;
+}
+
+std::optional<std::string> first_cubin_kernel(std::string_view bytes) {
+  constexpr unsigned function = 2;
+  constexpr unsigned entry_point = 0x10;
+  const ElfHeader elf = read_elf_header(bytes);
+  const std::vector<ElfSection> sections = read_elf_sections(elf);
+  const auto table = std::ranges::find(sections, ElfSection::symbols, &ElfSection::type);
+  if (table == sections.end()) throw Error(Failure::input, "it has no symbol table");
+  for (std::uint64_t index = 0; index < elf_symbol_count(elf, *table); ++index) {
+    const ElfSymbol symbol = read_elf_symbol(elf, *table, index);
+    if ((symbol.info & 0xF) != function || (symbol.other & entry_point) == 0 || !symbol.defined) continue;
+    return std::string(elf_strings_of(sections, *table).padded_string(symbol.name, longest_kernel_symbol));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> first_ptx_kernel(std::string_view text) {
+  constexpr std::string_view directive = ".entry";
+  for (std::size_t at = 0; (at = text.find(directive, at)) != std::string_view::npos;
+       at += directive.size()) {
+    const std::string_view after = text.substr(at + directive.size(), longest_kernel_symbol);
+    const std::string_view rest = trim(after);
+    if (rest.empty() || rest.data() == after.data()) continue;
+    return std::string(rest.substr(0, rest.find_first_of("( \t\r\n")));
+  }
+  return std::nullopt;
+}
+
+std::string kernel_name(std::string_view symbol) {
+  if (!symbol.starts_with("_Z")) return std::string(symbol);
+  const bool nested = symbol.starts_with("_ZN");
+  std::string_view rest = symbol.substr(nested ? 3 : 2);
+  Strings parts;
+  while (parts.empty() || nested) {
+    if (rest.starts_with('L')) rest.remove_prefix(1);  // Internal linkage.
+    const auto digits = static_cast<std::size_t>(std::ranges::find_if_not(rest, is_digit) - rest.begin());
+    const auto length = static_cast<std::size_t>(parse_integer(rest.substr(0, digits)).value_or(0));
+    if (length == 0 || length > rest.size() - digits) break;
+    const std::string_view part = rest.substr(digits, length);
+    if (!part.starts_with("_GLOBAL__N") && !part.starts_with("_INTERNAL_")) parts.emplace_back(part);
+    rest.remove_prefix(digits + length);
+  }
+  return parts.empty() ? std::string(symbol) : join(parts, "::");
+}
+
+}  // namespace cuship::binary

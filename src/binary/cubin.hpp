@@ -1,0 +1,33 @@
+#pragma once
+
+// What a cubin or a PTX text says about itself.
+//
+// A cubin is an ELF file for machine 190. Up to ABI version 7, its flags hold the architecture in bits 0 to
+// 7, the `a` suffix in bit 11 and the source architecture in bits 16 to 23. From version 8 the architecture
+// is in bits 8 to 15, and the source is the second u16 of a note of type 1000 from "NVIDIA Corp".
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "binary/module.hpp"
+
+namespace cuship::binary {
+
+/// Whether `head` starts an ELF file of device code.
+bool is_cubin(std::string_view head);
+
+/// From as much of a cubin as `start` holds. Nothing if that is too little, or the cubin does not say.
+std::optional<int> cubin_source_arch(std::string_view start);
+
+/// Of a cubin outside any container. It cannot show an `f` suffix, which changes nothing about where it runs.
+Image describe_cubin(std::string_view bytes);
+
+/// The symbol of the first kernel, if there is one. Throws an input error if the cubin is corrupt.
+std::optional<std::string> first_cubin_kernel(std::string_view bytes);
+std::optional<std::string> first_ptx_kernel(std::string_view text);
+
+/// "ns::scale" for _ZN2ns5scaleIfEEvPT_. A symbol that it cannot shorten comes back as it is.
+std::string kernel_name(std::string_view symbol);
+
+}  // namespace cuship::binary

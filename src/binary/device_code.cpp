@@ -1,0 +1,160 @@
+#include "binary/device_code.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/byte_reader.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/parallel.hpp"
+#include "binary/nvidia_libraries.hpp"
+#include "binary/payloads.hpp"
+
+namespace cuship::binary {
+namespace {
+
+// A PE file cuts section names to 8 characters.
+bool is_relocatable_section(std::string_view name) { return name == "__nv_relfatbin" || name == "__nv_rel"; }
+bool is_fatbin_section(std::string_view name) {
+  return name == ".nv_fatbin" || name == ".nv_fatb" || is_relocatable_section(name);
+}
+
+/// `sections` are in file order.
+std::string_view section_name_at(const std::vector<HostSection>& sections, std::uint64_t offset) {
+  const auto after = std::ranges::upper_bound(sections, offset, {}, &HostSection::offset);
+  if (after == sections.begin()) return {};
+  const HostSection& section = *std::prev(after);
+  return offset - section.offset < section.size ? section.name : std::string_view();
+}
+
+class ContainerFinder {
+ public:
+  ContainerFinder(std::string_view bytes, HostFile& host, int threads)
+      : bytes_(bytes), host_(host), threads_(threads) {}
+
+  std::vector<Container> find() {
+    std::ranges::stable_sort(host_.sections, {}, &HostSection::offset);
+    std::ranges::sort(host_.linked_offsets);
+    std::uint64_t done = 0;
+    for (const HostSection& section : host_.sections) {
+      if (!is_fatbin_section(section.name)) continue;
+      if (section.offset < done) throw Error(Failure::input, "its sections of device code overlap");
+      search(done, section.offset);
+      read_section(section);
+      done = section.offset + section.size;
+    }
+    search(done, bytes_.size());
+    return std::move(found_);
+  }
+
+ private:
+  void read_section(const HostSection& section) {
+    std::vector<Container> containers = read_containers(bytes_, section.offset, section.size);
+    // An object's pointers are not filled in, but a device link's own object holds just the one container.
+    const bool link_object =
+        host_.binary.role == Role::object && containers.size() == 1 && !host_.linked_offsets.empty();
+    for (Container& container : containers) {
+      Module& module = container.module;
+      module.section = section.name;
+      if (is_relocatable_section(section.name)) {
+        module.linkage = Linkage::relocatable;
+      } else if (link_object || std::ranges::binary_search(host_.linked_offsets, module.offset)) {
+        module.linkage = Linkage::linked;
+      }
+      found_.push_back(std::move(container));
+    }
+  }
+
+  void search(std::uint64_t begin, std::uint64_t end) {
+    SearchResult result = search_containers(bytes_, begin, end - begin, threads_);
+    for (Container& container : result.containers) {
+      container.module.section = section_name_at(host_.sections, container.module.offset);
+      container.module.registered = host_.sections.empty();  // With no section table, any may be.
+      found_.push_back(std::move(container));
+    }
+    if (!result.broken.empty()) {
+      host_.binary.problems.push_back(
+          fmt::format("the fatbin at offset {} is cut short or corrupt", result.broken.front()));
+    }
+  }
+
+  std::string_view bytes_;
+  HostFile& host_;
+  int threads_;
+  std::vector<Container> found_;
+};
+
+Effort effort_for(const Binary& binary, const Module& module, Depth depth) {
+  if (depth == Depth::headers) return {};
+  if (depth == Depth::automatic && find_nvidia_library(binary.soname) != nullptr) {
+    return {.largest_image = module.registered ? 4096U : 0U};  // Enough for a module without kernels.
+  }
+  return {.largest_image = std::uint64_t{32} << 20, .sources = true};
+}
+
+bool has_section(const HostFile& host, std::string_view prefix) {
+  return std::ranges::any_of(host.sections,
+                             [&](const HostSection& section) { return section.name.starts_with(prefix); });
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> linked_wrapper_pointers(std::string_view section) {
+  const ByteReader records(section, ".nvFatBinSegment");
+  std::vector<std::uint64_t> pointers;
+  for (std::uint64_t at = 0; records.holds(at, 16); at += 8) {
+    if (records.u32(at) == wrapper_magic && records.u32(at + 4) == 2) pointers.push_back(at + 8);
+  }
+  return pointers;
+}
+
+bool registers_device_code(std::string_view object) {
+  return contains(object, "__cudaRegisterFatBinary") || contains(object, "__cudaRegisterLinkedBinary");
+}
+
+Binary with_device_code(std::string_view bytes, HostFile host, const ReadOptions& options) {
+  std::vector<Container> containers = ContainerFinder(bytes, host, options.threads).find();
+  if (containers.empty() && has_section(host, ".nvFatBi")) {
+    host.binary.problems.emplace_back("it registers device code, and holds none");
+  } else if (containers.empty() && has_section(host, ".gnu.lto_") && registers_device_code(bytes)) {
+    host.binary.problems.emplace_back(
+        "its device code is hidden by link-time optimisation until it is linked");
+  }
+  add_modules(host.binary, std::move(containers), options);
+  return std::move(host.binary);
+}
+
+void add_modules(Binary& binary, std::vector<Container> containers, const ReadOptions& options) {
+  Strings problems(containers.size());
+  parallel_for(containers.size(), options.threads, [&](std::size_t index) {
+    throw_if_interrupted();
+    try {
+      inspect_payloads(containers[index], effort_for(binary, containers[index].module, options.depth));
+    } catch (const Error& error) {
+      problems[index] = error.what();
+    }
+  });
+  for (std::size_t index = 0; index < containers.size(); ++index) {
+    binary.modules.push_back(std::move(containers[index].module));
+    if (!problems[index].empty()) binary.problems.push_back(std::move(problems[index]));
+  }
+}
+
+// Which parts went into which link is only settled at run time, so each link gets all of them.
+void connect_linked_modules(Binary& binary) {
+  constexpr std::size_t most_connections = 4'000'000;
+  std::vector<std::size_t> parts;
+  for (std::size_t index = 0; index < binary.modules.size(); ++index) {
+    if (binary.modules[index].linkage == Linkage::relocatable) parts.push_back(index);
+  }
+  std::size_t connections = 0;
+  for (Module& module : binary.modules) {
+    if (module.linkage != Linkage::linked) continue;
+    connections += parts.size();
+    if (connections > most_connections) throw Error(Failure::input, "it holds too many device links");
+    module.parts = parts;
+  }
+}
+
+}  // namespace cuship::binary

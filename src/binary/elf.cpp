@@ -1,0 +1,213 @@
+// A host ELF file. What it needs at load is read as the loader reads it, through the program headers.
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.hpp"
+#include "binary/elf_file.hpp"
+#include "binary/host_file.hpp"
+
+namespace cuship::binary {
+namespace {
+
+enum DynamicTag : std::uint64_t {
+  tag_needed = 1,
+  tag_strings = 5,
+  tag_soname = 14,
+  tag_rpath = 15,
+  tag_runpath = 29,
+  tag_flags_1 = 0x6FFFFFFB,
+  tag_version_definitions = 0x6FFFFFFC,
+  tag_version_needs = 0x6FFFFFFE,
+};
+
+constexpr std::uint32_t symbol_versions_section = 0x6FFFFFFF;
+/// Far above any real file. It keeps a corrupt table from filling memory with names.
+constexpr std::size_t most_dynamic_names = 4096;
+
+std::string elf_cpu(const ElfHeader& elf) {
+  switch (elf.machine) {
+    case 3:
+      return "x86";
+    case 21:
+      return "ppc64";
+    case 40:
+      return "arm";
+    case 62:
+      return "x64";
+    case 183:
+      return "arm64";
+    case 243:
+      return "riscv";
+    case 224:  // AMD GPUs and BPF: code that no CPU loads.
+    case 247:
+      return "";
+    default:
+      return "machine " + std::to_string(elf.machine);
+  }
+}
+
+class ElfReader {
+ public:
+  explicit ElfReader(std::string_view bytes)
+      : elf_(read_elf_header(bytes)),
+        sections_(read_elf_sections(elf_)),
+        segments_(read_elf_segments(elf_)) {}
+
+  HostFile read() {
+    binary_.format = Format::elf;
+    binary_.os = Os::linux_os;
+    binary_.cpu = elf_cpu(elf_);
+    if (const ElfSegment* segment = find_segment(ElfSegment::interpreter)) {
+      binary_.interpreter = segment->content.padded_string(0, 4096);
+    }
+    if (const ElfSegment* segment = find_segment(ElfSegment::dynamic)) read_dynamic(segment->content);
+    binary_.role = role();
+
+    HostFile host{.binary = std::move(binary_), .linked_offsets = linked_offsets()};
+    for (const ElfSection& section : sections_) {
+      if (section.content.size() > 0)
+        host.sections.push_back({section.name, section.offset, section.content.size()});
+    }
+    return host;
+  }
+
+ private:
+  Role role() const {
+    if (elf_.type == 2) return Role::executable;
+    if (elf_.type != 3) return Role::object;
+    const bool runs =
+        position_independent_program_ || (!binary_.interpreter.empty() && binary_.soname.empty());
+    return runs ? Role::executable : Role::shared_library;
+  }
+
+  const ElfSegment* find_segment(std::uint32_t type) const {
+    const auto found = std::ranges::find(segments_, type, &ElfSegment::type);
+    return found == segments_.end() ? nullptr : &*found;
+  }
+
+  const ElfSection* find_section(std::uint32_t type) const {
+    const auto found = std::ranges::find(sections_, type, &ElfSection::type);
+    return found == sections_.end() ? nullptr : &*found;
+  }
+
+  const ElfSegment* segment_at(std::uint64_t address) const {
+    const auto found = std::ranges::find_if(segments_, [&](const ElfSegment& segment) {
+      return segment.type == ElfSegment::load && address - segment.address < segment.content.size();
+    });
+    return found == segments_.end() ? nullptr : &*found;
+  }
+
+  ByteReader at_address(std::uint64_t address, std::string_view what) const {
+    const ElfSegment* segment = segment_at(address);
+    if (segment == nullptr) throw Error(Failure::input, std::string(what) + " lies outside the file");
+    return segment->content.rest(address - segment->address, what);
+  }
+
+  std::string name_at(std::uint64_t offset) {
+    if (++names_read_ > most_dynamic_names) throw Error(Failure::input, "the dynamic section has no end");
+    return std::string(strings_.c_string(offset, 32768));
+  }
+
+  void read_dynamic(const ByteReader& table) {
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> entries;
+    for (std::uint64_t at = 0; table.holds(at, 2 * elf_.word); at += 2 * elf_.word) {
+      const std::uint64_t tag = table.number(at, elf_.word);
+      if (tag == 0) break;
+      entries.emplace_back(tag, table.number(at + elf_.word, elf_.word));
+      if (tag == tag_strings) strings_ = at_address(entries.back().second, "the dynamic string table");
+    }
+    for (const auto& [tag, value] : entries) {
+      if (tag == tag_needed) binary_.imports.push_back({name_at(value)});
+      if (tag == tag_soname) binary_.soname = name_at(value);
+      if (tag == tag_rpath) binary_.rpath = name_at(value);
+      if (tag == tag_runpath) binary_.runpath = name_at(value);
+      if (tag == tag_flags_1) position_independent_program_ = (value & 0x08000000) != 0;
+      if (tag == tag_version_needs) read_version_needs(at_address(value, "the table of needed versions"));
+      if (tag == tag_version_definitions) read_versions_defined(at_address(value, "the table of versions"));
+    }
+    name_version_symbols();
+  }
+
+  // Each library: u16, u16 count, u32 name, u32 offset of its first version, u32 offset of the next library.
+  // Each version: u32 hash, u16 flags, u16 index, u32 name, u32 offset of the next version.
+  void read_version_needs(const ByteReader& table) {
+    constexpr unsigned weak = 2;
+    for (std::uint64_t library = 0;; library += table.u32(library + 12)) {
+      const std::string file = name_at(table.u32(library + 4));
+      for (std::uint64_t at = library + table.u32(library + 8);; at += table.u32(at + 12)) {
+        std::string version = name_at(table.u32(at + 8));
+        if ((table.u16(at + 4) & weak) == 0) {
+          need_of_index_[table.u16(at + 6)] = binary_.version_needs.size();
+          binary_.version_needs.push_back({file, std::move(version)});
+        }
+        if (table.u32(at + 12) == 0) break;
+      }
+      if (table.u32(library + 12) == 0) break;
+    }
+  }
+
+  // Each: u16, u16 flags, u16 index, u16 count, u32 hash, u32 offset of its name record, u32 offset of the
+  // next.
+  void read_versions_defined(const ByteReader& table) {
+    for (std::uint64_t at = 0;; at += table.u32(at + 16)) {
+      binary_.versions_defined.push_back(name_at(table.u32(at + table.u32(at + 12))));
+      if (table.u32(at + 16) == 0) break;
+    }
+  }
+
+  void name_version_symbols() {
+    const ElfSection* symbols = find_section(ElfSection::dynamic_symbols);
+    const ElfSection* versions = find_section(symbol_versions_section);
+    if (symbols == nullptr || versions == nullptr) return;
+    const std::uint64_t count = std::min(elf_symbol_count(elf_, *symbols), versions->content.size() / 2);
+    for (std::uint64_t index = 1; index < count && !need_of_index_.empty(); ++index) {
+      const auto need = need_of_index_.find(versions->content.u16(2 * index) & 0x7FFF);
+      if (need == need_of_index_.end()) continue;
+      binary_.version_needs[need->second].symbol =
+          strings_.padded_string(read_elf_symbol(elf_, *symbols, index).name, 200);
+      need_of_index_.erase(need);
+    }
+  }
+
+  /// Some linkers leave a pointer as 0 and keep its value in a relocation alone.
+  void apply_relocations(std::map<std::uint64_t, std::uint64_t>& pointers) const {
+    const auto table = std::ranges::find(sections_, ".rela.dyn", &ElfSection::name);
+    if (table == sections_.end() || elf_.word != 8) return;
+    for (std::uint64_t at = 0; table->content.holds(at, 24); at += 24) {
+      const auto pointer = pointers.find(table->content.u64(at));
+      if (pointer != pointers.end() && pointer->second == 0) pointer->second = table->content.u64(at + 16);
+    }
+  }
+
+  std::vector<std::uint64_t> linked_offsets() const {
+    const auto section = std::ranges::find(sections_, ".nvFatBinSegment", &ElfSection::name);
+    if (section == sections_.end()) return {};
+    std::map<std::uint64_t, std::uint64_t> pointers;  // Their values, by their own addresses.
+    for (const std::uint64_t at : linked_wrapper_pointers(section->content.bytes())) {
+      pointers[section->address + at] = section->content.u64(at);
+    }
+    if (!pointers.empty()) apply_relocations(pointers);
+    std::vector<std::uint64_t> offsets;
+    for (const auto& [place, address] : pointers) {
+      const ElfSegment* segment = segment_at(address);
+      offsets.push_back(segment != nullptr ? segment->offset + (address - segment->address) : 0);
+    }
+    return offsets;
+  }
+
+  ElfHeader elf_;
+  std::vector<ElfSection> sections_;
+  std::vector<ElfSegment> segments_;
+  ByteReader strings_{{}, "the dynamic string table"};
+  std::size_t names_read_ = 0;
+  std::map<unsigned, std::size_t> need_of_index_;
+  bool position_independent_program_ = false;
+  Binary binary_;
+};
+
+}  // namespace
+
+HostFile read_elf(std::string_view bytes) { return ElfReader(bytes).read(); }
+
+}  // namespace cuship::binary

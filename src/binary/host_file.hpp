@@ -1,0 +1,44 @@
+#pragma once
+
+// What the readers of ELF, PE and COFF files hand to the search for device code.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "binary/binary.hpp"
+
+namespace cuship::binary {
+
+struct HostSection {
+  std::string_view name;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// A record of .nvFatBinSegment, through which the runtime registers one container:
+/// u32 magic 0x466243B1, u32 version (2 after a device link), a pointer to the container, another pointer.
+inline constexpr std::uint32_t wrapper_magic = 0x466243B1;
+
+struct HostFile {
+  Binary binary;                      ///< Without its modules.
+  std::vector<HostSection> sections;  ///< Those with content. They lie within the file.
+  /// Of the containers that a device link made. An object, whose pointers are not yet filled in, has 0s.
+  std::vector<std::uint64_t> linked_offsets;
+};
+
+/// These throw an input error for a file that is cut short or corrupt.
+HostFile read_elf(std::string_view bytes);
+HostFile read_pe(std::string_view bytes);
+HostFile read_coff_object(std::string_view bytes);
+
+bool starts_like_pe(std::string_view head);
+/// False for a DOS program, or other data that starts like a PE file by chance.
+bool has_pe_signature(std::string_view bytes);
+bool starts_like_coff_object(std::string_view head);
+
+/// Where the records of version 2 keep their pointer to the container, as offsets into `section`.
+std::vector<std::uint64_t> linked_wrapper_pointers(std::string_view section);
+
+}  // namespace cuship::binary

@@ -1,0 +1,130 @@
+#include "binary/nvidia_libraries.hpp"
+
+#include <algorithm>
+
+namespace cuship::binary {
+namespace {
+
+using Terms = NvidiaLibrary::Terms;
+
+constexpr std::string_view cuda_eula = "NVIDIA CUDA Toolkit EULA";
+constexpr std::string_view cudnn_agreement = "NVIDIA cuDNN Software License Agreement";
+
+constexpr NvidiaLibrary listed(std::string_view stem, std::string_view loads_by_name = {}) {
+  return {stem, Terms::redistributable, cuda_eula, loads_by_name};
+}
+constexpr NvidiaLibrary unlisted(std::string_view stem) { return {stem, Terms::toolkit_only, cuda_eula}; }
+constexpr NvidiaLibrary of_driver(std::string_view stem) { return {stem, Terms::driver}; }
+
+// Stems are globs. `listed` follows Attachment A of the toolkit's licence.
+constexpr NvidiaLibrary nvidia_libraries[] = {
+    listed("cudart"),
+    listed("cudadevrt"),
+    listed("cublas"),
+    listed("cublasLt"),
+    listed("nvblas"),
+    listed("cufft"),
+    listed("cufftw"),
+    listed("cusparse"),
+    listed("cusolver"),
+    listed("curand"),
+    listed("nppc"),
+    listed("nppial"),
+    listed("nppicc"),
+    listed("nppidei"),
+    listed("nppif"),
+    listed("nppig"),
+    listed("nppim"),
+    listed("nppist"),
+    listed("nppisu"),
+    listed("nppitc"),
+    listed("npps"),
+    listed("nvjpeg"),
+    listed("culibos"),
+    listed("nvrtc", "nvrtc-builtins"),
+    listed("nvrtc-builtins"),
+    listed("nvrtc.alt", "nvrtc-builtins.alt"),
+    listed("nvrtc-builtins.alt"),
+    listed("nvvm"),
+    listed("nvJitLink"),
+    listed("cupti"),
+    listed("nvToolsExt"),
+    listed("cufile"),
+    listed("cufile_rdma"),
+    listed("cuobjclient"),
+    listed("cuobjserver"),
+    unlisted("cusolverMg"),
+    unlisted("nvfatbin"),
+    unlisted("nvtx3interop"),
+    unlisted("nvperf_*"),
+    {"nccl", Terms::redistributable, "BSD-3-Clause"},
+    {"cudnn", Terms::redistributable, cudnn_agreement, "cudnn_*"},
+    {"cudnn_*", Terms::redistributable, cudnn_agreement},
+    {"cusparseLt", Terms::toolkit_only, "NVIDIA cuSPARSELt Software License Agreement"},
+    {"cutensor", Terms::toolkit_only, "NVIDIA cuTENSOR Software License Agreement"},
+    of_driver("cuda"),
+    of_driver("nvcuda"),
+    of_driver("nvml"),
+    of_driver("nvapi"),
+    of_driver("nvidia-ml"),
+    of_driver("nvidia-*compiler"),
+    of_driver("nvidia-nvvm*"),
+    of_driver("nvidia-gpucomp"),
+    of_driver("nvidia-encode"),
+    of_driver("nvidia-opticalflow"),
+    of_driver("nvcuvid"),
+    of_driver("nvEncodeAPI"),
+    of_driver("nvoptix"),
+    of_driver("cudadebugger"),
+};
+
+/// Wheel repair tools add a dash and 8 or 32 hexadecimal digits.
+void drop_hash(std::string& stem) {
+  const std::size_t dash = stem.rfind('-');
+  if (dash == std::string::npos || stem.size() - dash <= 8) return;
+  if (stem.find_first_not_of("0123456789abcdef", dash + 1) == std::string::npos) stem.resize(dash);
+}
+
+/// "cublas64_13", "nvrtc64_130_0", "nvjitlink_130_0", "cupti64_2025.3.1" and "nvapi64" lose their numbers.
+void drop_windows_version(std::string& stem) {
+  const std::size_t end = stem.find_last_not_of("0123456789_.") + 1;
+  const std::string_view numbers = std::string_view(stem).substr(end);
+  if (numbers.starts_with("64") || numbers.starts_with('_')) stem.resize(end);
+}
+
+}  // namespace
+
+std::string library_stem(std::string_view name) {
+  std::string stem = lower(name.substr(name.find_last_of("/\\") + 1));
+  if (stem.ends_with(".dll") || stem.ends_with(".lib")) {
+    stem.resize(stem.size() - 4);
+    drop_hash(stem);
+    const bool alternative = stem.ends_with(".alt");
+    if (alternative) stem.resize(stem.size() - 4);
+    drop_windows_version(stem);
+    if (alternative) stem += ".alt";
+  } else {
+    const std::size_t end = stem.ends_with(".a") ? stem.size() - 2 : (stem + ".").find(".so.");
+    if (!stem.starts_with("lib") || end == std::string::npos) return {};
+    stem = stem.substr(3, end - 3);
+    drop_hash(stem);
+  }
+  return stem.substr(0, stem.find("_static"));
+}
+
+const NvidiaLibrary* find_nvidia_library(std::string_view name) {
+  const std::string stem = library_stem(name);
+  const auto* found = std::ranges::find_if(
+      nvidia_libraries, [&](const NvidiaLibrary& library) { return glob_match(lower(library.stem), stem); });
+  return found == std::end(nvidia_libraries) ? nullptr : found;
+}
+
+bool is_driver_library(std::string_view name) {
+  const NvidiaLibrary* library = find_nvidia_library(name);
+  const std::string text = lower(name);
+  // An import library only says how to call the driver.
+  return library != nullptr && library->terms == Terms::driver && !text.ends_with(".lib") &&
+         !text.ends_with(".a");
+}
+
+}  // namespace cuship::binary

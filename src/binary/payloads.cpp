@@ -1,0 +1,152 @@
+#include "binary/payloads.hpp"
+
+#include <fmt/core.h>
+#include <lz4.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <climits>
+#include <memory>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "binary/cubin.hpp"
+
+namespace cuship::binary {
+namespace {
+
+/// How much of a cubin may come before the note that holds its source architecture.
+constexpr std::uint64_t furthest_note = std::uint64_t{256} << 20;
+
+/// Real images shrink some 10 to 30 times. The bound keeps the work in proportion to the file's size.
+std::uint64_t plausible_size(std::string_view payload) { return 65536 + 500 * std::uint64_t{payload.size()}; }
+
+class Unpacker {
+ public:
+  /// The first `length` bytes of the image, which must not exceed its size. Valid until the next call.
+  std::string_view start_of(const Image& image, std::string_view payload, std::uint64_t length) {
+    if (image.codec == Codec::none) return payload.substr(0, length);
+    if (buffer_.size() < length) buffer_.resize(length);
+    const bool whole = length == image.unpacked_bytes;
+    const std::uint64_t got =
+        image.codec == Codec::lz4 ? unpack_lz4(payload, length) : unpack_zstd(payload, length, whole);
+    if (got != length) {
+      throw Error(Failure::input, fmt::format("its {} data does not unpack", to_string(image.codec)));
+    }
+    return {buffer_.data(), length};
+  }
+
+ private:
+  std::uint64_t unpack_lz4(std::string_view payload, std::uint64_t length) {
+    const int size = static_cast<int>(std::min<std::size_t>(payload.size(), INT_MAX));
+    const int wanted = static_cast<int>(length);
+    return std::max(0, LZ4_decompress_safe_partial(payload.data(), buffer_.data(), size, wanted, wanted));
+  }
+
+  std::uint64_t unpack_zstd(std::string_view payload, std::uint64_t length, bool whole) {
+    if (!context_) context_.reset(ZSTD_createDCtx());
+    if (whole)
+      return ZSTD_decompressDCtx(context_.get(), buffer_.data(), length, payload.data(), payload.size());
+    ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
+    ZSTD_inBuffer input{payload.data(), payload.size(), 0};
+    ZSTD_outBuffer output{buffer_.data(), length, 0};
+    return ZSTD_isError(ZSTD_decompressStream(context_.get(), &output, &input)) ? 0 : output.pos;
+  }
+
+  std::string buffer_;
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{nullptr, ZSTD_freeDCtx};
+};
+
+/// An unknown flag may stand for a codec, so such an image is reported as it is and not opened.
+bool can_open(const Image& image) {
+  return (image.type == ImageType::cubin || image.type == ImageType::ptx) && image.unknown_flags == 0;
+}
+
+class Inspector {
+ public:
+  Inspector(Container& container, const Effort& effort)
+      : module_(container.module), payloads_(container.payloads), effort_(effort) {}
+
+  void inspect() {
+    // Smallest first: one kernel in any image settles the question.
+    std::vector<std::size_t> order(payloads_.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    std::ranges::stable_sort(order, {},
+                             [&](std::size_t index) { return module_.images[index].unpacked_bytes; });
+    for (const std::size_t index : order) {
+      Image& image = module_.images[index];
+      try {
+        inspect_image(image, payloads_[index]);
+      } catch (const Error& error) {
+        throw Error(Failure::input, fmt::format("the {} image of the fatbin at offset {} is corrupt: {}",
+                                                image_name(image), module_.offset, error.what()));
+      }
+    }
+    module_.has_kernels = kernel_found_ || unread_image_;
+  }
+
+ private:
+  void inspect_image(Image& image, std::string_view payload) {
+    if (!can_open(image)) {
+      unread_image_ = true;
+      return;
+    }
+    if (effort_.sources) check_framing(image, payload);
+    const std::uint64_t limit = std::min(effort_.largest_image, plausible_size(payload));
+    const bool raw = image.codec == Codec::none;
+    if (!kernel_found_ && (raw || image.unpacked_bytes <= limit)) {
+      const std::string_view bytes = unpacker_.start_of(image, payload, image.unpacked_bytes);
+      if (image.type == ImageType::cubin) image.source_arch = source_in(bytes);
+      note_kernel(image.type == ImageType::cubin ? first_cubin_kernel(bytes) : first_ptx_kernel(bytes));
+      return;
+    }
+    unread_image_ = true;
+    if (image.type == ImageType::cubin && effort_.sources) find_source(image, payload);
+  }
+
+  /// Walks a zstd frame's block headers, which unpacks nothing.
+  static void check_framing(const Image& image, std::string_view payload) {
+    if (image.unpacked_bytes == 0) throw Error(Failure::input, "it is empty");
+    if (image.codec == Codec::zstd &&
+        ZSTD_isError(ZSTD_findFrameCompressedSize(payload.data(), payload.size()))) {
+      throw Error(Failure::input, "its zstd data does not unpack");
+    }
+  }
+
+  static std::optional<int> source_in(std::string_view start) {
+    if (!is_cubin(start)) throw Error(Failure::input, "it is not a cubin");
+    return cubin_source_arch(start);
+  }
+
+  void find_source(Image& image, std::string_view payload) {
+    const std::uint64_t limit = std::min(furthest_note, plausible_size(payload));
+    for (std::uint64_t wanted = 128 << 10;; wanted *= 4) {
+      const std::uint64_t length = std::min({wanted, image.unpacked_bytes, limit});
+      image.source_arch = source_in(unpacker_.start_of(image, payload, length));
+      if (image.source_arch || length == image.unpacked_bytes) return;
+      if (length == limit) {
+        throw Error(Failure::input,
+                    fmt::format("its first {} name no source architecture", format_size(limit)));
+      }
+    }
+  }
+
+  void note_kernel(const std::optional<std::string>& symbol) {
+    if (!symbol) return;
+    kernel_found_ = true;
+    if (module_.name.empty()) module_.name = kernel_name(*symbol);
+  }
+
+  Module& module_;
+  const std::vector<std::string_view>& payloads_;
+  Effort effort_;
+  Unpacker unpacker_;
+  bool kernel_found_ = false;
+  bool unread_image_ = false;
+};
+
+}  // namespace
+
+void inspect_payloads(Container& container, const Effort& effort) { Inspector(container, effort).inspect(); }
+
+}  // namespace cuship::binary

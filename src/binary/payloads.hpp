@@ -1,0 +1,22 @@
+#pragma once
+
+// Looks inside a container's images for what their headers leave out, and unpacks no more than that takes.
+
+#include <cstdint>
+
+#include "binary/fatbin.hpp"
+
+namespace cuship::binary {
+
+struct Effort {
+  /// An image that unpacks to more is not searched for kernels, and counts as having some.
+  std::uint64_t largest_image = 0;
+  /// Whether to unpack the start of each cubin for its source architecture.
+  bool sources = false;
+};
+
+/// Sets the module's has_kernels and its cubins' source_arch, and names it if it has no name. Throws an input
+/// error if an image is corrupt.
+void inspect_payloads(Container& container, const Effort& effort);
+
+}  // namespace cuship::binary
