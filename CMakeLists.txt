@@ -13,6 +13,10 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+if(MINGW)
+  enable_language(RC)
+endif()
+
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 

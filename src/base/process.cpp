@@ -4,10 +4,8 @@
 #include <boost/optional.hpp>
 #include <boost/type_traits.hpp>
 
-#include <boost/asio/connect_pipe.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/readable_pipe.hpp>
-#include <boost/asio/writable_pipe.hpp>
 #include <boost/process/v2/process.hpp>
 #include <boost/process/v2/start_dir.hpp>
 #include <boost/process/v2/stdio.hpp>
@@ -34,9 +32,8 @@ constexpr double grace_seconds = 3;
 /// One output stream of the child, collected into a string.
 class Collector {
  public:
-  Collector(asio::io_context& context, std::string& text) : pipe_(context), child_end_(context), text_(text) {
-    asio::connect_pipe(pipe_, child_end_);
-  }
+  Collector(asio::io_context& context, std::string& text)
+      : pipe_(context), child_end_(context, pipe_), text_(text) {}
 
   auto child_end() { return child_end_.native_handle(); }
 
@@ -54,15 +51,24 @@ class Collector {
   }
 
   asio::readable_pipe pipe_;
-  asio::writable_pipe child_end_;
+  platform::ChildEnd child_end_;
   std::string& text_;
   char block_[1 << 16];
 };
 
 Environment environment_for(const Command& command) {
   Environment environment = command.inherit_env ? current_environment() : Environment{};
-  for (const std::string& name : command.unset) environment.erase(name);
-  for (const auto& [name, value] : command.env) environment[name] = value;
+  const auto remove = [&](const std::string& name) {
+    environment.erase(name);
+    // Windows takes names in any case.
+    if (on_windows)
+      std::erase_if(environment, [&](const auto& entry) { return lower(entry.first) == lower(name); });
+  };
+  for (const std::string& name : command.unset) remove(name);
+  for (const auto& [name, value] : command.env) {
+    remove(name);
+    environment[on_windows && lower(name) == "path" ? "PATH" : name] = value;
+  }
   return environment;
 }
 
@@ -93,11 +99,11 @@ void deliver_lines(std::string& pending, const std::function<void(std::string_vi
 }  // namespace
 
 ProcessResult run(const Command& command, const std::function<void(std::string_view)>& on_line) {
-  throw_if_interrupted();
+  if (!command.cleanup) throw_if_interrupted();
   const Environment environment = environment_for(command);
   const fs::path program = locate_program(command, environment);
   ProcessResult result;
-  platform::ProcessTree tree(command, environment);
+  platform::ProcessTree tree(command, program, environment);
   asio::io_context context;
 
   // One start at a time, so that no child inherits the pipes of another.
@@ -106,7 +112,7 @@ ProcessResult run(const Command& command, const std::function<void(std::string_v
   Collector output(context, result.output);
   Collector errors(context, result.errors);
   try {
-    bp::process child(context, program, Strings(command.argv.begin() + 1, command.argv.end()),
+    bp::process child(context, tree.program(), tree.arguments(),
                       bp::process_stdio{nullptr, output.child_end(),
                                         command.separate_errors ? errors.child_end() : output.child_end()},
                       bp::process_start_dir(command.folder.empty() ? fs::path(".") : command.folder), tree);
@@ -132,7 +138,7 @@ ProcessResult run(const Command& command, const std::function<void(std::string_v
       }
       if (on_line) deliver_lines(result.output, on_line);
       result.timed_out = command.timeout_seconds > 0 && clock.seconds() > command.timeout_seconds;
-      if (!stopping && (interrupted() || result.timed_out)) {
+      if (!stopping && ((interrupted() && !command.cleanup) || result.timed_out)) {
         tree.request_stop();
         stopping.emplace();
       }
@@ -144,7 +150,7 @@ ProcessResult run(const Command& command, const std::function<void(std::string_v
   }
   if (stopping && command.own_group) tree.kill_all();
   context.run_for(200ms);  // What is left in the pipes. A daemon that inherited them must not hold us.
-  throw_if_interrupted();
+  if (!command.cleanup) throw_if_interrupted();
   if (result.timed_out && result.ok()) result.exit_code = 124;
   if (on_line && !result.output.empty()) {
     if (!result.output.ends_with('\n')) result.output += '\n';

@@ -22,6 +22,7 @@ struct Command {
   bool separate_errors = false;  ///< Standard error goes to ProcessResult::errors, not into the output.
   bool own_group = true;         ///< False: it stays in our process group, and shares our signals.
   double timeout_seconds = 0;    ///< 0: none.
+  bool cleanup = false;          ///< It undoes something, so it runs even after Ctrl-C.
 };
 
 struct ProcessResult {

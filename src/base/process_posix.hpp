@@ -7,6 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <boost/asio/connect_pipe.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/readable_pipe.hpp>
+#include <boost/asio/writable_pipe.hpp>
 #include <boost/process/v2/process.hpp>
 #include <csignal>
 #include <fstream>
@@ -15,14 +19,29 @@
 
 namespace cuship::platform {
 
+/// The end of a pipe that the child writes to.
+class ChildEnd : public boost::asio::writable_pipe {
+ public:
+  ChildEnd(boost::asio::io_context& context, boost::asio::readable_pipe& pipe)
+      : boost::asio::writable_pipe(context) {
+    boost::asio::connect_pipe(pipe, *this);
+  }
+};
+
 /// A Boost.Process initializer that gives the child its environment and session, and later ends its tree.
 class ProcessTree {
  public:
-  ProcessTree(const Command& command, const Environment& environment) : own_session_(command.own_group) {
+  ProcessTree(const Command& command, fs::path program, const Environment& environment)
+      : program_(std::move(program)),
+        arguments_(command.argv.begin() + 1, command.argv.end()),
+        own_session_(command.own_group) {
     for (const auto& [name, value] : environment) entries_.push_back(name + "=" + value);
     for (const std::string& entry : entries_) pointers_.push_back(entry.c_str());
     pointers_.push_back(nullptr);
   }
+
+  const fs::path& program() const { return program_; }
+  const Strings& arguments() const { return arguments_; }
 
   template <typename Launcher>
   boost::system::error_code on_setup(Launcher& launcher, const fs::path& /*program*/,
@@ -80,6 +99,8 @@ class ProcessTree {
     return found;
   }
 
+  fs::path program_;
+  Strings arguments_;
   bool own_session_;
   pid_t leader_ = 0;
   Strings entries_;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/system.hpp"
+
 namespace cuship {
 
 std::string shell_line(const Strings& argv) {
@@ -41,5 +43,62 @@ Strings shell_words(std::string_view line) {
   if (in_word) words.push_back(word);
   return words;
 }
+
+std::string windows_line(const Strings& argv) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:\\";
+  Strings words;
+  for (const std::string& word : argv) {
+    if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) {
+      words.push_back(word);
+      continue;
+    }
+    // Backslashes are special only before a quote, where each must be doubled.
+    std::string quoted = "\"";
+    std::size_t backslashes = 0;
+    for (const char c : word) {
+      if (c == '"') quoted.append(backslashes + 1, '\\');
+      backslashes = c == '\\' ? backslashes + 1 : 0;
+      quoted += c;
+    }
+    words.push_back(quoted.append(backslashes, '\\') + '"');
+  }
+  return join(words, " ");
+}
+
+Strings windows_words(std::string_view line) {
+  Strings words;
+  std::string word;
+  bool in_word = false;
+  bool quoted = false;
+  std::size_t backslashes = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    const std::size_t before = std::exchange(backslashes, c == '\\' ? backslashes + 1 : 0);
+    if (!quoted && contains(" \t\r\n", {&c, 1})) {
+      if (std::exchange(in_word, false)) words.push_back(std::exchange(word, {}));
+      continue;
+    }
+    in_word = true;
+    if (c != '"') {
+      word += c;
+      continue;
+    }
+    word.resize(word.size() - (before + 1) / 2);
+    if (before % 2 == 1) {
+      word += c;
+    } else if (quoted && line.substr(i + 1).starts_with('"')) {
+      word += line[++i];
+    } else {
+      quoted = !quoted;
+    }
+  }
+  if (in_word) words.push_back(word);
+  return words;
+}
+
+std::string native_line(const Strings& argv) { return on_windows ? windows_line(argv) : shell_line(argv); }
+
+Strings native_words(std::string_view line) { return on_windows ? windows_words(line) : shell_words(line); }
 
 }  // namespace cuship

@@ -14,4 +14,14 @@ std::string shell_line(const Strings& argv);
 /// The words of a POSIX command line: quotes and backslashes are removed, and nothing is expanded.
 Strings shell_words(std::string_view line);
 
+/// A line that a Windows program reads back as exactly `argv`. Words that cmd.exe or PowerShell would split
+/// are quoted too.
+std::string windows_line(const Strings& argv);
+/// The words of a Windows command line, by the C runtime's rules.
+Strings windows_words(std::string_view line);
+
+/// The pair above that suits this platform: for lines that its tools write or will read.
+std::string native_line(const Strings& argv);
+Strings native_words(std::string_view line);
+
 }  // namespace cuship

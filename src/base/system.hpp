@@ -15,6 +15,9 @@ namespace cuship {
 
 using Environment = std::map<std::string, std::string>;
 
+inline constexpr bool on_windows = fs::path::preferred_separator == '\\';
+
+/// PATH is always spelt in capitals.
 Environment current_environment();
 /// Nothing when the variable is unset or empty.
 std::optional<std::string> get_env(const std::string& name);
@@ -28,6 +31,9 @@ std::optional<fs::path> find_program(const std::string& name,
 fs::path own_executable();
 /// The program's arguments after its name, as UTF-8.
 Strings program_arguments(int argc, char** argv);
+
+/// Makes the standard streams carry UTF-8 bytes unchanged.
+void prepare_console();
 
 /// The width of the terminal that standard error goes to, if it is one.
 std::optional<int> terminal_width();

@@ -54,6 +54,8 @@ fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 Strings program_arguments(int argc, char** argv) { return {argv + 1, argv + argc}; }
 
+void prepare_console() {}
+
 std::optional<int> terminal_width() {
   winsize size{};
   if (isatty(STDERR_FILENO) == 0 || get_env("TERM") == "dumb") return std::nullopt;

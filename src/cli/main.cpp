@@ -20,6 +20,7 @@ int report_failure(const Error& error, const Strings& words) {
 
 int run_program(const Strings& words) {
   try {
+    prepare_console();
     catch_interrupts();
     return run_command_line(all_commands(), words);
   } catch (const Error& error) {

@@ -3,6 +3,7 @@
 // What a build must do to this platform before it starts. On Linux, nothing.
 
 #include <functional>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -23,14 +24,18 @@ Environment build_environment(Cpu target, const Toolkit* toolkit);
 /// what it added.
 class ScanExclusions {
  public:
-  ScanExclusions(const std::vector<fs::path>& folders, std::function<void(std::string_view)> log);
+  /// Covers what is in `folders`, and whatever `programs` open.
+  ScanExclusions(const std::vector<fs::path>& folders, const std::vector<fs::path>& programs,
+                 std::function<void(std::string_view)> log);
+  ScanExclusions(const std::vector<fs::path>& folders, std::function<void(std::string_view)> log)
+      : ScanExclusions(folders, {}, std::move(log)) {}
   ~ScanExclusions();
   ScanExclusions(const ScanExclusions&) = delete;
   ScanExclusions& operator=(const ScanExclusions&) = delete;
 
  private:
   std::function<void(std::string_view)> log_;
-  Strings added_;
+  std::map<std::string, Strings> added_;  ///< By the name of Defender's list.
 };
 
 }  // namespace cuship::host

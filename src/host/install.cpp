@@ -64,7 +64,7 @@ void run_installer(const fs::path& installer, const fs::path& prefix, const Stri
   if (!get_env("CONDA_PKGS_DIRS") && !get_env("MAMBA_ROOT_PREFIX")) {
     command.env["CONDA_PKGS_DIRS"] = to_text(downloads);
   }
-  log(shell_line(command.argv));
+  log(native_line(command.argv));
   std::deque<std::string> last_lines;
   const ProcessResult result = run(command, [&](std::string_view line) {
     if (trim(line).empty()) return;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "base/finding.hpp"
 #include "base/text.hpp"
 
 namespace cuship::host::platform {
@@ -25,5 +26,8 @@ const char* wheel_pattern();
 
 /// The folders, relative to a toolkit's root, that may hold its runtime libraries, best first.
 Strings library_folder_names();
+
+/// System settings that would get in a build's way.
+Findings check_settings();
 
 }  // namespace cuship::host::platform

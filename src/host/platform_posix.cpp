@@ -27,6 +27,7 @@ Resources probe_resources() { return linux_resources("/", allowed_processors());
 Environment build_environment(Cpu /*target*/, const Toolkit* /*toolkit*/) { return {}; }
 
 ScanExclusions::ScanExclusions(const std::vector<fs::path>& /*folders*/,
+                               const std::vector<fs::path>& /*programs*/,
                                std::function<void(std::string_view)> log)
     : log_(std::move(log)) {}
 
@@ -68,6 +69,8 @@ Strings library_folder_names() {
   }
   return {"targets/x86_64-linux/lib", "lib/x86_64-linux-gnu", "lib64", "lib"};
 }
+
+Findings check_settings() { return {}; }
 
 }  // namespace platform
 }  // namespace cuship::host

@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "base/system.hpp"
 #include "base/version.hpp"
+#include "cuda/platform.hpp"
 
 namespace cuship::host {
 
@@ -41,5 +42,9 @@ struct Programs {
 
 /// All four, in parallel.
 Programs probe_programs(const std::string& requested_compiler = {}, const Environment& env = {});
+
+/// The oldest ccache that cuship trusts. On Windows that is the first release to support MSVC officially, and
+/// to have no known fault in its depend mode.
+inline Version oldest_ccache(Os os) { return os == Os::windows ? Version{{4, 13, 6}} : Version{{4, 5}}; }
 
 }  // namespace cuship::host

@@ -1,0 +1,147 @@
+#include <fcntl.h>
+#include <io.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/api_windows.hpp"
+#include "base/interrupt.hpp"
+#include "base/quoting.hpp"
+#include "base/system.hpp"
+
+namespace cuship {
+namespace {
+
+std::atomic<bool> interrupt_requested{false};
+UINT console_code_page = 0;
+
+BOOL WINAPI on_console_event(DWORD event) {
+  interrupt_requested = true;
+  // When the window closes, Windows ends the process as soon as this returns. Leave time to unwind.
+  if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT) Sleep(4500);
+  return TRUE;
+}
+
+bool is_ordinary_file(const fs::path& path) {
+  const DWORD attributes = GetFileAttributesW(windows::extended_path(path).c_str());
+  return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) == 0;
+}
+
+}  // namespace
+
+Environment current_environment() {
+  Environment environment;
+  wchar_t* block = GetEnvironmentStringsW();
+  for (const wchar_t* entry = block; *entry != L'\0'; entry += std::wstring_view(entry).size() + 1) {
+    const std::string text = windows::narrow(entry);
+    const auto equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos) continue;  // "=C:" holds a drive's current folder.
+    const std::string name = text.substr(0, equals);
+    environment.emplace(lower(name) == "path" ? "PATH" : name, text.substr(equals + 1));
+  }
+  FreeEnvironmentStringsW(block);
+  return environment;
+}
+
+std::optional<std::string> get_env(const std::string& name) {
+  const std::wstring wide_name = windows::widen(name);
+  std::wstring value(GetEnvironmentVariableW(wide_name.c_str(), nullptr, 0), L'\0');
+  value.resize(GetEnvironmentVariableW(wide_name.c_str(), value.data(), static_cast<DWORD>(value.size())));
+  return value.empty() ? std::nullopt : std::optional(windows::narrow(value));
+}
+
+char path_list_separator() { return ';'; }
+
+std::optional<fs::path> find_program(const std::string& name, const std::optional<std::string>& path_list) {
+  // Unlike cmd.exe, this never looks in the current folder, which may be someone else's checkout.
+  const Strings folders = name.find_first_of("/\\:") != std::string::npos
+                              ? Strings{""}
+                              : split(path_list.value_or(get_env("PATH").value_or("")), ";");
+  const Strings runnable = {".exe", ".com", ".bat", ".cmd"};
+  const bool complete = has(runnable, lower(to_text(to_path(name).extension())));
+  for (const std::string& folder : folders) {
+    for (const std::string& extension : complete ? Strings{""} : runnable) {
+      const fs::path candidate = to_path(replace_all(folder, "\"", "")) / to_path(name + extension);
+      if (is_ordinary_file(candidate)) return fs::absolute(candidate);
+    }
+  }
+  return std::nullopt;
+}
+
+fs::path own_executable() {
+  std::wstring path(32'768, L'\0');
+  path.resize(GetModuleFileNameW(nullptr, path.data(), static_cast<DWORD>(path.size())));
+  return path;
+}
+
+Strings program_arguments(int /*argc*/, char** /*argv*/) {
+  // main's own arguments have passed through the ANSI code page, which loses characters.
+  const std::string line = windows::narrow(GetCommandLineW());
+  // The program's name has simpler rules than the rest: quotes toggle, and nothing is escaped.
+  std::size_t end = 0;
+  for (bool quoted = false; end < line.size() && (quoted || (line[end] != ' ' && line[end] != '\t')); ++end) {
+    if (line[end] == '"') quoted = !quoted;
+  }
+  return windows_words(std::string_view(line).substr(end));
+}
+
+void prepare_console() {
+  for (std::FILE* stream : {stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
+  console_code_page = GetConsoleOutputCP();
+  if (console_code_page != 0 && console_code_page != CP_UTF8 && SetConsoleOutputCP(CP_UTF8)) {
+    std::atexit([] { SetConsoleOutputCP(console_code_page); });
+  }
+  // Children inherit this: a missing DLL must fail them, not open a dialog that no one will close.
+  SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
+}
+
+std::optional<int> terminal_width() {
+  const HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+  DWORD mode = 0;
+  CONSOLE_SCREEN_BUFFER_INFO screen{};
+  if (get_env("TERM") == "dumb" || !GetConsoleMode(console, &mode) ||
+      !SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) ||
+      !GetConsoleScreenBufferInfo(console, &screen)) {
+    return std::nullopt;
+  }
+  return screen.srWindow.Right - screen.srWindow.Left + 1;
+}
+
+bool link_folder(const fs::path& target, const fs::path& link) {
+  std::error_code error;  // It takes Developer Mode or an administrator.
+  fs::create_directory_symlink(target, link, error);
+  return !error;
+}
+
+void catch_interrupts() { SetConsoleCtrlHandler(on_console_event, TRUE); }
+
+bool interrupted() { return interrupt_requested; }
+
+FileLock::FileLock(const fs::path& file, const std::function<void()>& on_wait) {
+  fs::create_directories(file.parent_path());
+  const auto fail = [&] {
+    return Error(Failure::system, "cannot lock the file: " + windows::error_text(),
+                 "use a writable folder on a file system that has locks", {to_text(file)});
+  };
+  windows::Handle handle(CreateFileW(windows::extended_path(file).c_str(), GENERIC_READ | GENERIC_WRITE,
+                                     FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                                     OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, nullptr));
+  if (!handle) throw fail();
+  for (bool first = true;; first = false) {
+    OVERLAPPED start{};
+    if (LockFileEx(handle.get(), LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &start)) break;
+    if (GetLastError() != ERROR_LOCK_VIOLATION) throw fail();
+    if (first && on_wait) on_wait();
+    throw_if_interrupted();
+    Sleep(20);
+  }
+  handle_ = reinterpret_cast<std::intptr_t>(handle.release());
+}
+
+FileLock::~FileLock() {
+  const windows::Handle handle(reinterpret_cast<HANDLE>(handle_));
+  UnlockFile(handle.get(), 0, 0, 1, 0);  // Closing alone frees it only some time later.
+}
+
+}  // namespace cuship

@@ -1,0 +1,32 @@
+#pragma once
+
+// What `doctor` checks. Every finding says how to mend it.
+
+#include <cstdint>
+
+#include "base/finding.hpp"
+#include "host/machine.hpp"
+#include "host/programs.hpp"
+#include "host/toolkit.hpp"
+
+namespace cuship::host {
+
+/// Missing or old CMake, Ninja, ccache and compiler. Without `needs_cmake` the first two are not checked.
+Findings check_programs(const Programs& programs, bool needs_cmake);
+
+/// `free` is what the disk of `folder` has left.
+Findings check_disk(const fs::path& folder, std::uint64_t free);
+
+/// Whether cuship could write to `folder`. It leaves nothing behind.
+Findings check_writable(const fs::path& folder);
+
+/// Less memory than one compile for each core needs.
+Findings check_memory(const Resources& resources);
+
+/// Missing headers, libraries and, on Windows, runtime DLLs.
+Findings check_toolkit(const Toolkit& toolkit, const Strings& libraries);
+
+/// This platform's own settings.
+Findings check_platform();
+
+}  // namespace cuship::host

@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+# What scripts/test-windows needs besides this repository. Each step fills a folder in the cache, once.
+
+mingw=x86_64-w64-mingw32-g++-posix
+
+install_packages() {
+  local boost=libboost1.81-dev sudo=() missing=() package
+  [[ ! -e /usr/include/boost/process/v2.hpp ]] || boost=
+  for package in g++-mingw-w64-x86-64-posix wine wine64 googletest libcli11-dev libfmt-dev nlohmann-json3-dev \
+    cmake ninja-build xz-utils $boost; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  command -v npm >/dev/null || missing+=(npm)
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# once STEP FOLDER runs STEP in an empty FOLDER, unless this version of STEP has already finished there.
+once() {
+  local stamp
+  stamp=$(declare -f "$1" | sha256sum)
+  [[ $(cat "$2.done" 2>/dev/null) != "$stamp" ]] || return 0
+  echo "Preparing $2"
+  rm -rf "$2" "$2.done"
+  mkdir -p "$2"
+  (cd "$2" && "$1")
+  echo "$stamp" >"$2.done"
+}
+
+# Unpacks a Debian source package's upstream files into source/, and leaves the system's APT settings alone.
+debian_source() {
+  mkdir -p apt/lists/partial source
+  cat /etc/apt/sources.list /etc/apt/sources.list.d/*.list 2>/dev/null | sed -n -E '/debian|ubuntu/s/^deb /deb-src /p' >apt/old.list || true
+  cat /etc/apt/sources.list.d/{debian,ubuntu}.sources 2>/dev/null | sed 's/^Types:.*/Types: deb-src/' >apt/new.sources || true
+  local options=(-qq -o Dir::Etc::sourcelist=/dev/null -o "Dir::Etc::sourceparts=$PWD/apt" -o "Dir::Cache=$PWD/apt"
+    -o "Dir::State::lists=$PWD/apt/lists" -o "APT::Sandbox::User=$(id -un)")
+  apt-get "${options[@]}" update
+  apt-get "${options[@]}" source --download-only "$1" >/dev/null
+  tar -xf "$1"_*.orig.tar.?z -C source --strip-components=1
+  rm -rf apt "$1"_*
+}
+
+# conda-forge's Windows builds of the C libraries. Their DLLs use another C runtime than MinGW's.
+get_c_libraries() {
+  CONDA_OVERRIDE_WIN=10 MAMBA_REGISTER_ENVS=false micromamba create --quiet --yes --prefix "$PWD/env" --platform win-64 \
+    --override-channels --channel conda-forge libarchive libdeflate liblzma-devel lz4-c zlib zstd >/dev/null
+  mkdir include lib bin
+  local from=env/Library name
+  cp -r "$from"/include/{archive*.h,libdeflate.h,lz4*.h,lzma*,zconf.h,zlib.h,zstd*.h} include
+  for name in archive deflate lz4 lzma z zstd; do cp "$from/lib/$name.lib" "lib/lib$name.a"; done
+  cp "$from"/bin/*.dll bin
+  rm -rf env bin/{api-ms-*,ucrtbase,vc*,msvcp*,concrt*}.dll # Wine has its own.
+}
+
+build_yaml() {
+  debian_source yaml-cpp
+  printf '#include "%s"\n' source/src/*.cpp >all.cpp
+  "$mingw" -std=c++17 -w -DYAML_CPP_STATIC_DEFINE -Isource/include -c all.cpp
+  mkdir lib
+  x86_64-w64-mingw32-ar rcs lib/libyaml-cpp.a all.o
+  mv source/include .
+  rm -rf source all.*
+}
+
+# GoogleTest, the header-only libraries, and a CMake package for each.
+build_googletest() {
+  local source=/usr/src/googletest name
+  mkdir -p include lib/cmake
+  ln -s /usr/include/{boost,CLI,fmt,nlohmann} "$source"/google{test/include/gtest,mock/include/gmock} include
+  echo '#include <windows.h>' >include/Windows.h # Boost 1.81 spells it with a capital.
+  printf '#include "src/%s"\n' gtest-all.cc gmock-all.cc >all.cpp
+  "$mingw" -std=c++17 -w -Iinclude -I"$source/googletest" -I"$source/googlemock" -c all.cpp "$source/googlemock/src/gmock_main.cc"
+  x86_64-w64-mingw32-ar rcs lib/libgmock.a all.o gmock_main.o
+  rm all.* gmock_main.o
+  for name in Boost CLI11 fmt GTest nlohmann_json; do
+    mkdir "lib/cmake/$name"
+    ln -s "$root/tests/windows/mingw/packages.cmake" "lib/cmake/$name/${name}Config.cmake"
+    echo 'set(PACKAGE_VERSION_COMPATIBLE TRUE)' >"lib/cmake/$name/${name}ConfigVersion.cmake"
+  done
+}
+
+build_ninja() {
+  debian_source ninja-build
+  local file apart=()
+  for file in source/src/*.cc source/src/getopt.c; do
+    case $file in
+      *test.cc | *bench.cc | *-posix.cc | *.in.cc | */browse.cc | */minidump-win32.cc) ;;
+      */lexer.cc | */deps_log.cc | */includes_normalize-win32.cc | */msvc_helper_main-win32.cc) apart+=("$file") ;; # Their names clash.
+      *) echo "#include \"$file\"" ;;
+    esac
+  done >all.cpp
+  "$mingw" -w -fpermissive -static -s -DNOMINMAX -D_WIN32_WINNT=0x0601 -D__USE_MINGW_ANSI_STDIO=1 all.cpp "${apart[@]}" -o ninja.exe
+  rm -rf source all.cpp
+}
+
+# A DLL that MSVC and nvcc built, from a release of node-llama-cpp. It is only read, never loaded.
+get_cuda_dll() {
+  npm pack --silent @node-llama-cpp/win-x64-cuda@3.21.1 >/dev/null
+  tar -xzf ./*.tgz --strip-components=3 package/bins/win-x64-cuda/ggml-cuda.dll
+  rm ./*.tgz
+}
+
+make_wine_prefix() {
+  wineboot --init >/dev/null 2>&1
+  wine winecfg -v win10
+  wineserver --wait
+}

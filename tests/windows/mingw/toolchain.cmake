@@ -1,0 +1,11 @@
+# Cross-builds for Windows with MinGW, against the libraries that scripts/test-windows prepares.
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
+set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
+set(CMAKE_CROSSCOMPILING_EMULATOR wine)
+set(CMAKE_CXX_FLAGS_INIT "-Wa,-mbig-obj")
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-static -s")
+foreach(kind INCLUDE LIBRARY PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
