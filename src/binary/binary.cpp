@@ -11,15 +11,6 @@
 namespace cuship::binary {
 namespace {
 
-std::optional<Format> format_of(std::string_view head) {
-  if (head.starts_with(elf_magic)) return is_cubin(head) ? Format::cubin : Format::elf;
-  if (head.starts_with(fatbin_magic)) return Format::fatbin;
-  if (head.starts_with(ar_magic) || head.starts_with(thin_ar_magic)) return Format::ar;
-  if (starts_like_pe(head)) return Format::pe;
-  if (starts_like_coff_object(head)) return Format::coff;
-  return std::nullopt;
-}
-
 Binary read_bare_fatbin(std::string_view bytes, const ReadOptions& options) {
   Binary binary{.format = Format::fatbin, .role = Role::device_code};
   add_modules(binary, read_containers(bytes, 0, bytes.size()), options);
@@ -91,6 +82,15 @@ Binary read_static_library(std::string_view bytes, const ReadOptions& options) {
 }
 
 }  // namespace
+
+std::optional<Format> format_of(std::string_view head) {
+  if (head.starts_with(elf_magic)) return is_cubin(head) ? Format::cubin : Format::elf;
+  if (head.starts_with(fatbin_magic)) return Format::fatbin;
+  if (head.starts_with(ar_magic) || head.starts_with(thin_ar_magic)) return Format::ar;
+  if (starts_like_pe(head)) return Format::pe;
+  if (starts_like_coff_object(head)) return Format::coff;
+  return std::nullopt;
+}
 
 bool may_be_binary(std::string_view head) { return format_of(head).has_value(); }
 

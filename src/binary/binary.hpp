@@ -72,8 +72,10 @@ struct ReadOptions {
   int threads = 1;
 };
 
-/// How many of a file's first bytes may_be_binary() wants.
+/// How many of a file's first bytes these two want.
 constexpr std::size_t sniff_size = 64;
+/// What a file that starts with `head` claims to be.
+std::optional<Format> format_of(std::string_view head);
 /// False if a file that starts with `head` is in none of the formats.
 bool may_be_binary(std::string_view head);
 

@@ -93,9 +93,21 @@ Effort effort_for(const Binary& binary, const Module& module, Depth depth) {
   return {.largest_image = std::uint64_t{32} << 20, .sources = true};
 }
 
-bool has_section(const HostFile& host, std::string_view prefix) {
-  return std::ranges::any_of(host.sections,
-                             [&](const HostSection& section) { return section.name.starts_with(prefix); });
+const HostSection* find_host_section(const HostFile& host, std::string_view prefix) {
+  const auto found = std::ranges::find_if(
+      host.sections, [&](const HostSection& section) { return section.name.starts_with(prefix); });
+  return found == host.sections.end() ? nullptr : &*found;
+}
+
+std::size_t count_wrappers(std::string_view bytes, const HostFile& host) {
+  const HostSection* section = find_host_section(host, ".nvFatBi");
+  if (section == nullptr) return 0;
+  const ByteReader records(bytes.substr(section->offset, section->size), ".nvFatBinSegment");
+  std::size_t count = 0;
+  for (std::uint64_t at = 0; records.holds(at, 8); at += 8) {
+    if (records.u32(at) == wrapper_magic) ++count;
+  }
+  return count;
 }
 
 }  // namespace
@@ -115,9 +127,12 @@ bool registers_device_code(std::string_view object) {
 
 Binary with_device_code(std::string_view bytes, HostFile host, const ReadOptions& options) {
   std::vector<Container> containers = ContainerFinder(bytes, host, options.threads).find();
-  if (containers.empty() && has_section(host, ".nvFatBi")) {
-    host.binary.problems.emplace_back("it registers device code, and holds none");
-  } else if (containers.empty() && has_section(host, ".gnu.lto_") && registers_device_code(bytes)) {
+  // A container that was overwritten with zeros would otherwise pass for padding.
+  if (const std::size_t expected = count_wrappers(bytes, host); containers.size() < expected) {
+    host.binary.problems.push_back(
+        fmt::format("it registers {}, and holds {}", count_of(expected, "fatbin"), containers.size()));
+  } else if (containers.empty() && find_host_section(host, ".gnu.lto_") != nullptr &&
+             registers_device_code(bytes)) {
     host.binary.problems.emplace_back(
         "its device code is hidden by link-time optimisation until it is linked");
   }

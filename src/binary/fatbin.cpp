@@ -104,8 +104,9 @@ template <std::size_t size>
 bool may_hold_magic(const char* block) {
   unsigned char seen = 0;
   for (std::size_t index = 0; index < size; ++index) {
-    seen |=
-        static_cast<unsigned char>((block[index] == fatbin_magic[0]) & (block[index + 1] == fatbin_magic[1]));
+    const unsigned char first = block[index] == fatbin_magic[0] ? 1 : 0;
+    const unsigned char second = block[index + 1] == fatbin_magic[1] ? 1 : 0;
+    seen |= first & second;
   }
   return seen != 0;
 }
