@@ -31,6 +31,7 @@ struct Request {
   std::vector<config::Acceptance> accept;
   Location location;  ///< Where the promise is written, for findings that have no better place.
 
+  bool uses_cuda = true;       ///< False: having no device code is as it should be.
   bool only_promised = false;  ///< False: the report has a row for every known GPU.
   Strings dispatching;         ///< Globs for files that, like NVIDIA's libraries, pick kernels at run time.
 };

@@ -70,6 +70,7 @@ struct Report {
   std::optional<Floor> glibc;
   std::optional<Floor> libstdcxx;
   std::optional<Suggestion> suggestion;
+  bool complete = true;  ///< False: something could not be read, so the rows prove nothing.
   Findings findings;
 };
 

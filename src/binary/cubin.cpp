@@ -29,6 +29,17 @@ bool has_suffix_a(const ElfHeader& elf) {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+/// A u16 of the note that describes a cubin, or 0 if `start` does not reach it. The note comes early and the
+/// section table last, so looking for the note itself saves unpacking the code.
+int info_note_field(std::string_view start, std::size_t index) {
+  constexpr std::string_view note{"\xE8\x03\0\0NVIDIA Corp\0", 16};
+  const ByteReader bytes(start, "a cubin's note");
+  const std::size_t at = start.find(note);
+  return at != std::string_view::npos && bytes.holds(at, note.size() + 6)
+             ? bytes.u16(at + note.size() + 2 * index)
+             : 0;
+}
+
 }  // namespace
 
 bool is_cubin(std::string_view head) {
@@ -38,16 +49,15 @@ bool is_cubin(std::string_view head) {
 
 std::optional<int> cubin_source_arch(std::string_view start) {
   const ElfHeader elf = read_elf_header(start);
-  int source = static_cast<int>((elf.flags >> 16) & 0xFF);
-  if (elf.abi_version >= 8) {
-    // The note comes early and the section table last, so looking for the note itself saves unpacking the
-    // code.
-    constexpr std::string_view note{"\xE8\x03\0\0NVIDIA Corp\0", 16};
-    const std::size_t at = start.find(note);
-    if (at == std::string_view::npos || !elf.file.holds(at, note.size() + 4)) return std::nullopt;
-    source = elf.file.u16(at + note.size() + 2);
-  }
+  const int source =
+      elf.abi_version < 8 ? static_cast<int>((elf.flags >> 16) & 0xFF) : info_note_field(start, 1);
   return source != 0 ? std::optional(source) : std::nullopt;
+}
+
+std::optional<Version> cubin_toolkit(std::string_view start) {
+  const ElfHeader elf = read_elf_header(start);
+  const int release = elf.abi_version < 8 ? elf.file.u16(20) : info_note_field(start, 2);
+  return release >= 10 ? std::optional(Version{{release / 10, release % 10}}) : std::nullopt;
 }
 
 Image describe_cubin(std::string_view bytes) {
@@ -57,6 +67,7 @@ Image describe_cubin(std::string_view bytes) {
   image.arch.number = static_cast<int>((elf.abi_version < 8 ? elf.flags : elf.flags >> 8) & 0xFF);
   if (has_suffix_a(elf)) image.arch.suffix = cuda::Suffix::a;
   image.source_arch = cubin_source_arch(bytes);
+  image.toolkit = cubin_toolkit(bytes);
   image.stored_bytes = image.unpacked_bytes = bytes.size();
   return image;
 }

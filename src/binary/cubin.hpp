@@ -20,6 +20,9 @@ bool is_cubin(std::string_view head);
 /// From as much of a cubin as `start` holds. Nothing if that is too little, or the cubin does not say.
 std::optional<int> cubin_source_arch(std::string_view start);
 
+/// Likewise the toolkit's release: the ELF version field up to ABI version 7, then the note's third u16.
+std::optional<Version> cubin_toolkit(std::string_view start);
+
 /// Of a cubin outside any container. It cannot show an `f` suffix, which changes nothing about where it runs.
 Image describe_cubin(std::string_view bytes);
 

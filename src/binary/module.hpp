@@ -23,7 +23,8 @@ struct Image {
   /// The number of the virtual architecture that set __CUDA_ARCH__: 75 for arch=compute_75,code=sm_90.
   /// Always set for PTX. Unset for a cubin that does not record it or was not unpacked (see Depth).
   std::optional<int> source_arch;
-  Version ptx_isa;  ///< PTX only.
+  Version ptx_isa;                 ///< PTX only.
+  std::optional<Version> toolkit;  ///< The release that made a cubin. Unset as `source_arch` is.
   Codec codec = Codec::none;
   std::uint64_t stored_bytes = 0;    ///< What it takes in the file, with its header.
   std::uint64_t unpacked_bytes = 0;  ///< Its payload once decompressed.

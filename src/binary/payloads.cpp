@@ -96,7 +96,7 @@ class Inspector {
     const bool raw = image.codec == Codec::none;
     if (!kernel_found_ && (raw || image.unpacked_bytes <= limit)) {
       const std::string_view bytes = unpacker_.start_of(image, payload, image.unpacked_bytes);
-      if (image.type == ImageType::cubin) image.source_arch = source_in(bytes);
+      if (image.type == ImageType::cubin) read_origin(image, bytes);
       note_kernel(image.type == ImageType::cubin ? first_cubin_kernel(bytes) : first_ptx_kernel(bytes));
       return;
     }
@@ -113,16 +113,17 @@ class Inspector {
     }
   }
 
-  static std::optional<int> source_in(std::string_view start) {
+  static void read_origin(Image& image, std::string_view start) {
     if (!is_cubin(start)) throw Error(Failure::input, "it is not a cubin");
-    return cubin_source_arch(start);
+    image.source_arch = cubin_source_arch(start);
+    image.toolkit = cubin_toolkit(start);
   }
 
   void find_source(Image& image, std::string_view payload) {
     const std::uint64_t limit = std::min(furthest_note, plausible_size(payload));
     for (std::uint64_t wanted = 128 << 10;; wanted *= 4) {
       const std::uint64_t length = std::min({wanted, image.unpacked_bytes, limit});
-      image.source_arch = source_in(unpacker_.start_of(image, payload, length));
+      read_origin(image, unpacker_.start_of(image, payload, length));
       if (image.source_arch || length == image.unpacked_bytes) return;
       if (length == limit) {
         throw Error(Failure::input,

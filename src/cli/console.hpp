@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/columns.hpp"
 #include "base/finding.hpp"
 #include "base/text.hpp"
 
@@ -22,8 +23,5 @@ void say(const Findings& findings);
 void show_live(std::string_view text);
 /// "[#####     ]  50%"
 std::string progress_bar(double fraction);
-
-/// Rows as aligned columns, two spaces apart.
-std::string columns(const std::vector<Strings>& rows, std::string_view indent = "");
 
 }  // namespace cuship::cli

@@ -16,6 +16,15 @@ std::optional<Arch> parse_arch(std::string_view text) {
   return arch;
 }
 
+std::optional<int> parse_arch_value(std::string_view text) {
+  std::string digits = lower(text);
+  if (digits.starts_with("sm_")) digits.erase(0, 3);
+  if (digits.size() > 2 && digits[digits.size() - 2] == '.') digits.erase(digits.size() - 2, 1);
+  const auto number = parse_integer(digits).value_or(0);
+  if (number < 30 || number > 9999) return std::nullopt;
+  return static_cast<int>(number < 300 ? number * 10 : number);
+}
+
 std::string to_string(Arch arch) {
   const std::string number = std::to_string(arch.number);
   return arch.suffix == Suffix::none ? number : number + (arch.suffix == Suffix::a ? "a" : "f");

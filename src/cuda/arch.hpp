@@ -24,6 +24,9 @@ struct Arch {
 std::optional<Arch> parse_arch(std::string_view text);
 std::string to_string(Arch arch);
 
+/// A value of __CUDA_ARCH__, from "800", "80", "8.0" or "sm_80".
+std::optional<int> parse_arch_value(std::string_view text);
+
 enum class ImageKind { cubin, ptx };
 
 /// One image that a compile emits.

@@ -1,0 +1,115 @@
+#include "audit/render.hpp"
+
+#include <fmt/core.h>
+
+#include "audit/table.hpp"
+#include "base/columns.hpp"
+
+namespace cuship::audit {
+namespace {
+
+constexpr std::size_t most_files_listed = 20;
+constexpr std::string_view incomplete_warning = "Some files could not be read, so this table proves nothing.";
+
+std::string file_summary(const FileReport& file) {
+  if (file.modules == 0) return "no kernels";
+  const std::string modules = count_of(file.modules, "module");
+  if (!file.dispatches) return modules;
+  return modules + (file.vendor ? "; NVIDIA's, picks" : "; picks") + " among them at run time";
+}
+
+std::vector<Strings> file_rows(const Report& report) {
+  std::vector<Strings> rows = {{"File", "Size", "Device code"}};
+  for (const FileReport& file : report.files) {
+    if (rows.size() > most_files_listed) {
+      rows.push_back({fmt::format("and {} more", report.files.size() - most_files_listed), "", ""});
+      break;
+    }
+    rows.push_back({file.path, format_size(file.bytes), file_summary(file)});
+  }
+  return rows;
+}
+
+Strings closing_lines(const Report& report) {
+  Strings lines;
+  if (!report.gpus.empty()) lines.push_back(gates_summary(report));
+  if (report.glibc)
+    lines.push_back(fmt::format("Needs glibc {} or later.", to_string(report.glibc->version)));
+  if (report.libstdcxx)
+    lines.push_back(fmt::format("Needs a libstdc++ with GLIBCXX_{}.", to_string(report.libstdcxx->version)));
+  if (!report.complete) lines.emplace_back(incomplete_warning);
+  for (std::string& line : suggestion_lines(report)) lines.push_back(std::move(line));
+  return lines;
+}
+
+/// Leaves nothing that Markdown, or the HTML within it, would act on.
+std::string markdown_text(std::string_view text) {
+  const std::string clean = printable(text);
+  std::string escaped;
+  for (std::size_t i = 0; i < clean.size(); ++i) {
+    const auto is_word_letter = [&](std::size_t at) {
+      return at < clean.size() && std::isalnum(static_cast<unsigned char>(clean[at])) != 0;
+    };
+    const char letter = clean[i];
+    const bool inside_word = letter == '_' && is_word_letter(i - 1) && is_word_letter(i + 1);
+    if (letter == '<') {
+      escaped += "&lt;";
+    } else {
+      if (contains("\\`*_[]>|&~$#!", {&letter, 1}) && !inside_word) escaped += '\\';
+      escaped += letter == '\n' ? ' ' : letter;
+    }
+  }
+  return escaped;
+}
+
+std::string markdown_rows(const std::vector<Strings>& rows) {
+  std::string text;
+  for (const Strings& row : rows) {
+    const bool is_heading = text.empty();
+    for (const std::string& cell : row) text += "| " + markdown_text(cell) + " ";
+    text += "|\n";
+    if (is_heading) text += join(Strings(row.size(), "|---"), "") + "|\n";
+  }
+  return text;
+}
+
+std::string markdown_finding(const Finding& finding) {
+  const std::string place = finding.location.file.empty() ? "" : to_string(finding.location) + ": ";
+  return fmt::format("- **{}** ({}): {}{}\n", to_string(finding.severity), markdown_text(finding.rule),
+                     markdown_text(place + finding.message),
+                     finding.fix.empty() ? "" : ". *Fix:* " + markdown_text(finding.fix));
+}
+
+}  // namespace
+
+std::string to_plain_text(const Report& report) {
+  const std::string settings = settings_summary(report);
+  Strings blocks = {
+      printable(report.name + (report.name.empty() || settings.empty() ? "" : ": ") + settings) + "\n"};
+  if (blocks.front() == "\n") blocks.clear();
+  blocks.push_back(report.gpus.empty() ? "No device code.\n" : columns(gpu_rows(report)));
+  if (!report.images.empty()) blocks.push_back(columns(size_rows(report)));
+  if (!report.files.empty()) blocks.push_back(columns(file_rows(report)));
+  if (const Strings lines = closing_lines(report); !lines.empty()) blocks.push_back(join(lines, "\n") + "\n");
+  return join(blocks, "\n");
+}
+
+std::string markdown_table(const Report& report) {
+  if (report.gpus.empty()) return "No device code.\n";
+  return markdown_rows(gpu_rows(report)) +
+         (report.complete ? "" : fmt::format("\n**{}**\n", incomplete_warning));
+}
+
+std::string to_markdown(const Report& report) {
+  Strings blocks = {"### " + markdown_text(report.name.empty() ? "GPU coverage" : report.name) + "\n"};
+  if (const std::string settings = settings_summary(report); !settings.empty())
+    blocks.push_back(markdown_text(settings) + "\n");
+  blocks.push_back(report.gpus.empty() ? markdown_table(report) : markdown_rows(gpu_rows(report)));
+  if (!report.images.empty()) blocks.push_back(markdown_rows(size_rows(report)));
+  for (const std::string& line : closing_lines(report)) blocks.push_back(markdown_text(line) + "\n");
+  if (!report.findings.empty()) blocks.emplace_back();
+  for (const Finding& finding : report.findings) blocks.back() += markdown_finding(finding);
+  return join(blocks, "\n");
+}
+
+}  // namespace cuship::audit

@@ -1,0 +1,163 @@
+#include "audit/source_set.hpp"
+
+#include "base/interrupt.hpp"
+
+namespace cuship::audit {
+namespace {
+
+/// Options that name an output or differ from file to file, and change nothing that the preprocessor does.
+const Strings& dropped_with_value() {
+  static const Strings names = split(
+      "-o --output-file -odir --output-directory -MF --dependency-output -MT --dependency-target-name -MQ -x "
+      "--x "
+      "-keep-dir --keep-dir -t --threads -frandom-seed --frandom-seed -time --time",
+      " ");
+  return names;
+}
+
+const Strings& dropped_alone() {
+  static const Strings names = split(
+      "-c --compile -dw --device-w -ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir -MD -MMD "
+      "-MP "
+      "--generate-dependencies-with-compile --generate-nonsystem-dependencies-with-compile "
+      "--generate-dependency-targets -keep --keep -save-temps --save-temps -objtemp --objdir-as-tempdir",
+      " ");
+  return names;
+}
+
+CompileGroup flags_of(const plan::CompileCommand& command) {
+  CompileGroup group{command.folder};
+  const Strings& argv = command.argv;
+  for (auto word = std::find_if(argv.begin(), argv.end(), plan::is_nvcc); word != argv.end(); ++word) {
+    const auto equals = word->find('=');
+    const std::string name = word->substr(0, equals);
+    const bool forced = name == "-include" || name == "--pre-include";
+    if (forced || has(dropped_with_value(), name)) {
+      if (equals == std::string::npos && ++word == argv.end()) break;
+      if (forced) group.forced_includes.push_back(word->substr(equals + 1));
+    } else if (name == "-dc" || name == "--device-c") {
+      group.argv.emplace_back("-rdc=true");
+    } else if (name.starts_with("-X") && equals == std::string::npos && word + 1 != argv.end()) {
+      group.argv.push_back(name + "=" + *++word);
+    } else if (!has(dropped_alone(), name) &&
+               (command.folder / to_path(*word)).lexically_normal() != command.file) {
+      group.argv.push_back(*word);
+    }
+  }
+  return group;
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+/// CUDA's own headers, CCCL among them wherever it lies, are left to the preprocessor.
+bool holds_cuda_headers(const fs::path& folder) {
+  return is_file(folder / "cuda_runtime.h") || is_file(folder / "cuda/std/version") ||
+         is_file(folder / "cub/cub.cuh") || is_file(folder / "thrust/version.h");
+}
+
+struct SearchFolder {
+  fs::path path;
+  bool is_system = false;
+  bool is_cudas = false;
+};
+
+/// In the order of search: -I, then -isystem.
+std::vector<SearchFolder> search_folders(const CompileGroup& group) {
+  std::vector<SearchFolder> folders;
+  for (std::size_t i = 0; i < group.argv.size(); ++i) {
+    for (const std::string_view option : {"-I", "--include-path", "-isystem", "--system-include"}) {
+      if (!group.argv[i].starts_with(option)) continue;
+      std::string value = group.argv[i].substr(option.size());
+      if (value.empty() && i + 1 < group.argv.size()) value = group.argv[++i];
+      if (value.starts_with('=')) value.erase(0, 1);
+      for (const std::string& name : split(value, ",")) {
+        const fs::path path = resolved(group.folder / to_path(name));
+        folders.push_back({path, contains(option, "system"), holds_cuda_headers(path)});
+      }
+      break;
+    }
+  }
+  std::stable_partition(folders.begin(), folders.end(),
+                        [](const SearchFolder& folder) { return !folder.is_system; });
+  return folders;
+}
+
+class SourceReader {
+ public:
+  explicit SourceReader(const CompileGroup& group) : folders_(search_folders(group)) {
+    for (const std::string& name : group.forced_includes) {
+      // One that is not found here is the compiler's or the toolkit's.
+      if (const auto index = find(name, group.folder, false, {})) set_.forced.push_back(*index);
+    }
+    for (const fs::path& source : group.sources) {
+      if (is_file(source)) set_.units.push_back(add(source, false));
+      if (!is_file(source)) set_.missing.push_back(to_text(source));
+    }
+    for (std::size_t i = 0; i < set_.files.size(); ++i) follow_includes(i);
+  }
+
+  SourceSet take() { return std::move(set_); }
+
+ private:
+  std::size_t add(const fs::path& path, bool is_system) {
+    const auto [known, is_new] = indexes_.try_emplace(resolved(path), set_.files.size());
+    if (is_new) set_.files.push_back({path, outline_of(read_file(path)), is_system});
+    return known->second;
+  }
+
+  /// `beside` is searched first, unless it is empty. `except` is passed over, for #include_next.
+  std::optional<std::size_t> find(const std::string& name, const fs::path& beside, bool beside_is_system,
+                                  const fs::path& except) {
+    const fs::path relative = to_path(name);
+    if (!beside.empty() && is_file(beside / relative)) return add(beside / relative, beside_is_system);
+    for (const SearchFolder& folder : folders_) {
+      const fs::path path = folder.path / relative;
+      if (path == except || !is_file(path)) continue;
+      return folder.is_cudas ? std::nullopt : std::optional(add(path, folder.is_system));
+    }
+    return std::nullopt;
+  }
+
+  void follow_includes(std::size_t index) {
+    throw_if_interrupted();
+    const fs::path path = set_.files[index].path;  // A copy: adding files moves them.
+    for (std::size_t i = 0; i < set_.files[index].outline.items.size(); ++i) {
+      const OutlineItem& item = set_.files[index].outline.items[i];
+      if (item.kind != OutlineItem::Kind::include || item.name.find_first_of("\"<") != 0) continue;
+      const bool next = contains(item.text, "include_next");
+      const bool quoted = item.name.starts_with('"') && !next;
+      const std::string name = item.name.substr(1, item.name.find_first_of("\">", 1) - 1);
+      const auto found = find(name, quoted ? path.parent_path() : fs::path(), set_.files[index].is_system,
+                              next ? path : fs::path());
+      if (found) set_.files[index].includes[i] = *found;
+    }
+  }
+
+  std::vector<SearchFolder> folders_;
+  std::map<fs::path, std::size_t> indexes_;
+  SourceSet set_;
+};
+
+}  // namespace
+
+std::vector<CompileGroup> group_by_flags(const std::vector<plan::CompileCommand>& commands) {
+  std::vector<CompileGroup> groups;
+  for (const plan::CompileCommand& command : commands) {
+    if (!command.is_cuda()) continue;
+    CompileGroup flags = flags_of(command);
+    auto group = std::find_if(groups.begin(), groups.end(), [&](const CompileGroup& other) {
+      return other.argv == flags.argv && other.forced_includes == flags.forced_includes &&
+             other.folder == flags.folder;
+    });
+    if (group == groups.end()) group = groups.insert(group, std::move(flags));
+    group->sources.push_back(command.file);
+  }
+  return groups;
+}
+
+SourceSet read_sources(const CompileGroup& group) { return SourceReader(group).take(); }
+
+}  // namespace cuship::audit

@@ -1,0 +1,247 @@
+#include "cli/audit_options.hpp"
+
+#include <fmt/core.h>
+
+#include <climits>
+
+#include "audit/gate_search.hpp"
+#include "base/error.hpp"
+#include "cuda/arch_syntax.hpp"
+#include "cuda/gpus.hpp"
+#include "cuda/toolkits.hpp"
+#include "host/gpus.hpp"
+#include "host/machine.hpp"
+
+namespace cuship::cli {
+namespace {
+
+Error bad_audit_value(const std::string& option, const std::string& value, const std::string& example) {
+  return {Failure::input, fmt::format("{} cannot be '{}'", option, value), "give " + example};
+}
+
+/// A dotted version whose first part lies within the bounds.
+std::optional<Version> version_option(const Arguments& arguments, const std::string& name, int lowest,
+                                      int highest, std::size_t fewest_parts, const std::string& example) {
+  const auto text = arguments.value(name);
+  if (!text) return std::nullopt;
+  auto version = Version::parse(*text);
+  if (!version || version->parts.size() < fewest_parts || version->part(0) < lowest ||
+      version->part(0) > highest) {
+    throw bad_audit_value(name, *text, example);
+  }
+  return version;
+}
+
+std::optional<std::string> choice_option(const Arguments& arguments, const std::string& name,
+                                         const Strings& choices) {
+  auto text = arguments.value(name);
+  if (text && !has(choices, *text)) throw bad_audit_value(name, *text, "one of " + join(choices, ", "));
+  return text;
+}
+
+std::optional<Os> os_option(const Arguments& arguments) {
+  const auto name = choice_option(arguments, "--os", {"linux", "windows"});
+  return name ? std::optional(name == "windows" ? Os::windows : Os::linux_os) : std::nullopt;
+}
+
+void read_promise(const Arguments& arguments, audit::Request& request) {
+  Strings names = listed_values(arguments, "--gpus");
+  if (std::erase(names, "host") > 0) {
+    const host::GpuReport host = host::probe_gpus();
+    for (const host::Gpu& gpu : host.gpus) names.push_back(gpu.capability);
+    request.driver = host.driver.part(0);
+    if (request.name.empty()) request.os = host::this_os();
+  }
+  if (!names.empty()) {
+    request.gpus = cuda::resolve_gpus(names);
+    request.only_promised = true;
+  }
+  if (const auto driver = version_option(arguments, "--driver", 300, 9999, 1,
+                                         "a driver's version, such as 580 or 580.65.06")) {
+    request.driver = driver->part(0);
+  }
+}
+
+Findings read_compiler_settings(const Arguments& arguments, audit::Request& request) {
+  if (const auto toolkit =
+          version_option(arguments, "--cuda", 11, 99, 2, "a toolkit's version from 11.0 on, such as 13.0")) {
+    request.cuda = toolkit->release();
+  }
+  if (const auto list = arguments.value("--archs"))
+    request.archs = cuda::parse_arch_list(*list, request.cuda);
+  request.os = os_option(arguments).value_or(request.os);
+  const auto mode =
+      choice_option(arguments, "--compress-mode", {"size", "balance", "speed", "none", "default"});
+  if (mode && request.cuda && !cuda::supports_compress_mode(*request.cuda)) {
+    return {{"compression-omitted", Severity::note,
+             fmt::format("-compress-mode works from CUDA 12.8 on, so with {} it is left out",
+                         to_string(*request.cuda))}};
+  }
+  if (mode) request.compress_mode = mode;
+  return {};
+}
+
+/// The file that --compile-commands names; it may name the build folder.
+fs::path compile_commands_file(const Arguments& arguments) {
+  const fs::path path = to_path(arguments.value("--compile-commands").value());
+  return fs::is_directory(path) ? path / "compile_commands.json" : path;
+}
+
+std::vector<plan::CompileCommand> cuda_compile_commands(const Arguments& arguments) {
+  const fs::path file = compile_commands_file(arguments);
+  std::vector<plan::CompileCommand> commands = plan::read_compile_commands(file);
+  std::erase_if(commands, [](const plan::CompileCommand& command) { return !command.is_cuda(); });
+  if (commands.empty()) {
+    throw Error(Failure::input, "none of these commands runs nvcc on a CUDA file",
+                "configure the project with its CUDA part switched on", {to_text(file)});
+  }
+  return commands;
+}
+
+/// The source folder that CMake recorded beside the compile commands, or else the current one.
+fs::path source_of_compile_commands(const Arguments& arguments) {
+  const fs::path cache = compile_commands_file(arguments).parent_path() / "CMakeCache.txt";
+  for (const std::string& line : split(fs::exists(cache) ? read_file(cache) : "", "\n")) {
+    if (line.starts_with("CMAKE_HOME_DIRECTORY:")) return to_path(line.substr(line.find('=') + 1));
+  }
+  return fs::current_path();
+}
+
+void read_gates(const Arguments& arguments, audit::Gates& gates) {
+  for (const std::string& text : listed_values(arguments, "--gates")) {
+    const auto value = cuda::parse_arch_value(text);
+    if (!value) throw bad_audit_value("--gates", text, "values of __CUDA_ARCH__, such as 800,890");
+    if (!has(gates.list, audit::threshold_gate(*value))) gates.list.push_back(audit::threshold_gate(*value));
+  }
+  if (!arguments.flag("--compile-commands")) return;
+  audit::Gates found =
+      audit::find_gates(cuda_compile_commands(arguments), source_of_compile_commands(arguments), {},
+                        host::probe_resources().cores);
+  found.list.insert(found.list.end(), gates.list.begin(), gates.list.end());
+  gates = std::move(found);
+}
+
+void refuse_options(const Arguments& arguments, const Strings& names, const std::string& why,
+                    const std::string& fix) {
+  for (const std::string& name : names) {
+    if (arguments.flag(name)) throw Error(Failure::input, name + " " + why, fix);
+  }
+}
+
+}  // namespace
+
+std::vector<Option> audit_options() {
+  return {{"PATH", "PATH",
+           "Binaries, folders or archives. With neither these nor a list, the matrix is audited", true},
+          {"--archs", "LIST", "A list as CMake, nvcc or PyTorch spells it; with paths, what they must hold"},
+          {"--cuda", "VERSION", "The toolkit that compiles the list"},
+          {"--compress-mode", "MODE", "The list's -compress-mode (default: nvcc's own)"},
+          {"--os", "OS", "linux or windows (default: linux for a list, each file's own for paths)"},
+          {"--gpus", "LIST",
+           "The promise: capabilities, product names, or host for this machine's GPU and driver", true},
+          {"--driver", "N", "The oldest driver that must work"},
+          {"--gates", "LIST", "Values of __CUDA_ARCH__ at which the code changes", true},
+          {"--compile-commands", "FILE", "Find the gates in the source, from this compile_commands.json"},
+          {"--suggest", "", "Give the cheapest list that keeps the promise"},
+          {"--no-jit", "", "With --suggest: native code for every promised GPU"},
+          {"--dispatching", "GLOBS", "Files that pick among their modules at run time", true},
+          {"--glibc", "VERSION", "The oldest glibc that the files must load with"},
+          {"--external", "GLOBS", "Libraries that the user's machine provides", true},
+          {"--companion", "PATH", "An archive or folder that is unpacked over the audited one", true},
+          {"--standalone", "", "A CUDA library that is needed and not shipped is an error, as in build"},
+          {"--max-unpacked", "SIZE", "The most to read out of one archive (default: 64GB)"},
+          {"--max-entries", "N", "The most entries in one archive or folder (default: 1000000)"},
+          matrix_option(),
+          {"--variant", "NAMES", "Audit only these variants of the matrix", true},
+          {"--no-configure", "", "Do not configure the matrix's variants to find their gates"},
+          {"--markdown", "FILE", "Also write the report as Markdown; - for standard output"},
+          {"--html", "FILE", "Also write it as a self-contained page; - for standard output"},
+          json_option()};
+}
+
+AuditMode audit_mode(const Arguments& arguments) {
+  const int to_output = static_cast<int>(arguments.flag("--json")) +
+                        static_cast<int>(arguments.value("--markdown") == "-") +
+                        static_cast<int>(arguments.value("--html") == "-");
+  if (to_output > 1)
+    throw Error(Failure::input, "only one report can go to standard output", "give the others a file name");
+  if (!arguments.flag("--suggest"))
+    refuse_options(arguments, {"--no-jit"}, "applies to a suggestion", "add --suggest");
+
+  AuditMode mode =
+      arguments.flag("--archs") || arguments.flag("--cuda") ? AuditMode::list : AuditMode::matrix;
+  if (arguments.flag("PATH")) mode = AuditMode::paths;
+  if (mode != AuditMode::paths) {
+    refuse_options(arguments,
+                   {"--dispatching", "--glibc", "--external", "--companion", "--standalone", "--max-unpacked",
+                    "--max-entries"},
+                   "applies to built files", "name a file, folder or archive");
+  }
+  if (mode != AuditMode::matrix) {
+    refuse_options(arguments, {"--matrix", "--variant", "--no-configure"},
+                   "applies to an audit of the matrix", "leave it out, or give no path, --archs or --cuda");
+  }
+  if (mode == AuditMode::paths)
+    refuse_options(arguments, {"--compress-mode"}, "is read from the files themselves", "leave it out");
+  if (mode == AuditMode::matrix)
+    refuse_options(arguments, {"--compress-mode", "--os"}, "is set by each variant",
+                   "change it in the matrix");
+  return mode;
+}
+
+Strings listed_values(const Arguments& arguments, const std::string& name) {
+  Strings values = split(join(arguments.values(name), ","), ";,");
+  // An unset shell variable must not turn a check off.
+  if (values.empty() && arguments.flag(name))
+    throw Error(Failure::input, name + " is empty", "give it a value, or leave it out");
+  return values;
+}
+
+Findings read_audit_request(const Arguments& arguments, audit::Request& request) {
+  read_promise(arguments, request);
+  Findings notes = read_compiler_settings(arguments, request);
+  request.dispatching = listed_values(arguments, "--dispatching");
+  read_gates(arguments, request.gates);
+  return notes;
+}
+
+cuda::ArchList archs_of_compile_commands(const Arguments& arguments, const std::optional<Version>& toolkit) {
+  const std::vector<plan::CompileCommand> commands = cuda_compile_commands(arguments);
+  cuda::ArchList list = cuda::archs_in_nvcc_arguments(commands.front().argv, toolkit);
+  for (const plan::CompileCommand& command : commands) {
+    if (cuda::archs_in_nvcc_arguments(command.argv, toolkit) == list) continue;
+    throw Error(Failure::input,
+                fmt::format("{} and {} are compiled for different architectures",
+                            to_text(commands.front().file), to_text(command.file)),
+                "name the list with --archs, or audit the built files");
+  }
+  return list;
+}
+
+audit::ScanOptions read_scan_options(const Arguments& arguments) {
+  audit::ScanOptions options;
+  if (const auto entries = arguments.integer("--max-entries", 1, INT_MAX)) options.max_entries = *entries;
+  if (const auto text = arguments.value("--max-unpacked")) {
+    const auto size = parse_size(*text);
+    if (!size) throw bad_audit_value("--max-unpacked", *text, "a size, such as 100GB");
+    options.max_unpacked_bytes = *size;
+  }
+  return options;
+}
+
+audit::LoadOptions read_load_options(const Arguments& arguments) {
+  audit::LoadOptions options;
+  options.strict = arguments.flag("--standalone");
+  options.external = listed_values(arguments, "--external");
+  options.glibc = version_option(arguments, "--glibc", 2, 9, 2, "a version of glibc, such as 2.28");
+  options.os = os_option(arguments);
+  for (const std::string& path : arguments.values("--companion")) {
+    const audit::Inventory companion = audit::scan({to_path(path)}, read_scan_options(arguments));
+    if (!companion.findings.empty()) throw Error(Failure::input, companion.findings);
+    for (const audit::InventoryFile& file : companion.files) options.companion.push_back(file.inner_path);
+    for (const audit::InventoryLink& link : companion.links) options.companion.push_back(link.inner_path);
+  }
+  return options;
+}
+
+}  // namespace cuship::cli
