@@ -7,6 +7,9 @@ Subcommand audit_command();
 Subcommand pack_command();
 Subcommand doctor_command();
 Subcommand toolkit_command();
+Subcommand github_command();
+Subcommand init_command();
+Subcommand completions_command();
 
 std::vector<Subcommand> all_commands() {
   std::vector<Subcommand> commands;
@@ -14,6 +17,9 @@ std::vector<Subcommand> all_commands() {
   commands.push_back(pack_command());
   commands.push_back(doctor_command());
   commands.push_back(toolkit_command());
+  commands.push_back(github_command());
+  commands.push_back(init_command());
+  commands.push_back(completions_command());
   return commands;
 }
 

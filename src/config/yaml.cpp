@@ -221,4 +221,19 @@ Node parse_yaml(const std::string& text, const std::string& origin, Findings& mi
   return root;
 }
 
+std::string yaml_scalar(const std::string& text) {
+  const std::string word = lower(text);
+  const Strings typed = {"true", "false", "yes", "no", "on", "off", "y", "n", "null"};
+  if (!word.empty() && word[0] >= 'a' && word[0] <= 'z' && word.back() != ' ' && !has(typed, word) &&
+      word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._+-/() ") == std::string::npos) {
+    return text;
+  }
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += static_cast<unsigned char>(c) < 0x20 ? fmt::format("\\x{:02x}", +c) : std::string(1, c);
+  }
+  return quoted + "\"";
+}
+
 }  // namespace cuship::config

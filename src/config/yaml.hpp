@@ -30,4 +30,7 @@ std::string read_config_text(const fs::path& file);
 /// Expands aliases and merge keys. A repeated key goes to `mistakes`; broken syntax throws an input error.
 Node parse_yaml(const std::string& text, const std::string& origin, Findings& mistakes);
 
+/// `text` as YAML that reads back as the same string, in a list or a map. Quoted only where it must be.
+std::string yaml_scalar(const std::string& text);
+
 }  // namespace cuship::config

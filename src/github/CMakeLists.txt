@@ -1,1 +1,25 @@
 cuship_library(github USES release)
+
+# Generated workflows refer to the GitHub repository that this program was built from, where there is one.
+set(CUSHIP_ACTION "" CACHE STRING "OWNER/REPOSITORY@REF of the action (default: from git's origin)")
+function(cuship_git result)
+  execute_process(COMMAND git ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+                  OUTPUT_VARIABLE output OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  set(${result} "${output}" PARENT_SCOPE)
+endfunction()
+
+set(action "${CUSHIP_ACTION}")
+if(NOT action AND EXISTS "${PROJECT_SOURCE_DIR}/.git")
+  cuship_git(origin remote get-url origin)
+  if(origin MATCHES "[/@]github\\.com[:/]([A-Za-z0-9_.-]+/[A-Za-z0-9_.-]+)/?$")
+    string(REGEX REPLACE "\\.git$" "" repository "${CMAKE_MATCH_1}")
+    cuship_git(ref describe --tags --exact-match --match "v[0-9]*")
+    if(NOT ref)
+      cuship_git(ref merge-base HEAD origin/HEAD)  # The newest commit that GitHub has too.
+    endif()
+    if(ref)
+      set(action "${repository}@${ref}")
+    endif()
+  endif()
+endif()
+set_source_files_properties(action.cpp PROPERTIES COMPILE_DEFINITIONS "CUSHIP_ACTION=\"${action}\"")

@@ -1,0 +1,189 @@
+name: cuship
+description: Build a CUDA release archive from a matrix, and prove which GPUs it runs on.
+branding: {icon: package, color: green}
+
+inputs:
+  variant:
+    description: The variant to build. Empty builds every variant that this runner can.
+    default: ""
+  matrix:
+    description: The build matrix.
+    default: configs/matrix.yaml
+  task:
+    description: >-
+      build; timings, shard or merge, the three parts of a sharded build; check, which fails if this
+      workflow has drifted from the matrix; or setup, which only puts cuship on PATH.
+    default: build
+  shard:
+    description: With task shard, which one this is, as I/N.
+    default: ""
+  version:
+    description: The release's version, in place of the matrix's or git's.
+    default: ""
+  out:
+    description: The folder for the archives.
+    default: dist
+  upload:
+    description: Whether to upload that folder as the artifact release@VARIANT.
+    default: "true"
+  cache:
+    description: >-
+      auto restores the compiler cache everywhere and saves it on the default branch; save also saves it
+      elsewhere; restore never saves it; none does neither.
+    default: auto
+
+outputs:
+  version:
+    description: The release's version.
+    value: ${{ steps.build.outputs.version }}
+  archive:
+    description: The path of the first archive.
+    value: ${{ steps.build.outputs.archive }}
+  archives:
+    description: The paths of all archives, one to a line.
+    value: ${{ steps.build.outputs.archives }}
+  manifests:
+    description: The paths of the manifests, one to a line.
+    value: ${{ steps.build.outputs.manifests }}
+  cuda-hits:
+    description: CUDA compiles that the cache answered.
+    value: ${{ steps.build.outputs.cuda-hits }}
+  cuda-misses:
+    description: CUDA compiles that it did not.
+    value: ${{ steps.build.outputs.cuda-misses }}
+  cache-bytes:
+    description: The size of the compiler cache after the build.
+    value: ${{ steps.build.outputs.cache-bytes }}
+
+runs:
+  using: composite
+  steps:
+    - id: settings
+      name: Read the inputs
+      shell: bash
+      env:
+        TASK: ${{ inputs.task }}
+        VARIANT: ${{ inputs.variant }}
+        SHARD: ${{ inputs.shard }}
+        CACHE: ${{ inputs.cache }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/settings"
+
+    - id: find
+      name: Find cuship, or download its release
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/get-cuship" find
+    - id: built
+      name: Restore a cuship that was built from this source
+      if: steps.find.outputs.source-key != ''
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.find.outputs.folder }}
+        key: ${{ steps.find.outputs.source-key }}
+    - name: Build cuship from source
+      if: steps.find.outputs.source-key != ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/get-cuship" build
+    - name: Save the cuship that was built
+      if: steps.find.outputs.source-key != '' && steps.built.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.find.outputs.folder }}
+        key: ${{ steps.find.outputs.source-key }}
+
+    - name: Check the workflow against the matrix
+      if: inputs.task == 'check'
+      shell: bash
+      env:
+        MATRIX: ${{ inputs.matrix }}
+      run: |
+        file=${GITHUB_WORKFLOW_REF#*/*/}
+        cuship github workflow --check -m "$MATRIX" -o "${file%%@refs/*}"
+
+    - id: job
+      name: Install the build tools and compute the cache key
+      if: steps.settings.outputs.builds == 'true'
+      shell: bash
+      env:
+        MATRIX: ${{ inputs.matrix }}
+        VARIANT: ${{ inputs.variant }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/prepare"
+    - name: Get micromamba, which installs the toolkit
+      if: steps.job.outputs.needs-micromamba == 'true' && inputs.task != 'timings'
+      uses: mamba-org/setup-micromamba@8959ca91a3dfe1e4d6057908869873582a231c39
+      with:
+        init-shell: none
+    - name: Install a toolkit for a variant that takes the host's
+      if: steps.job.outputs.host-toolkit != '' && inputs.task != 'timings'
+      shell: bash
+      env:
+        TOOLKIT: ${{ steps.job.outputs.host-toolkit }}
+      run: cuship toolkit install "$TOOLKIT"
+
+    - name: Restore the compiler cache
+      if: steps.settings.outputs.builds == 'true' && inputs.cache != 'none'
+      uses: actions/cache/restore@v5
+      with:
+        path: |
+          ${{ steps.settings.outputs.cache-folder }}/ccache
+          ${{ steps.settings.outputs.cache-folder }}/measurements
+        key: ${{ steps.job.outputs.cache-key }}${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ steps.job.outputs.cache-key }}
+    # A pattern, unlike a name, may match nothing: the build then goes on without timings or shards.
+    - name: Download the timings
+      if: inputs.task == 'shard'
+      uses: actions/download-artifact@v7
+      with:
+        pattern: timings@${{ inputs.variant }}
+        merge-multiple: true
+        path: ${{ steps.settings.outputs.exchange }}/in
+    - name: Download the shards
+      if: inputs.task == 'merge'
+      continue-on-error: true
+      uses: actions/download-artifact@v7
+      with:
+        pattern: shard@${{ inputs.variant }}@*
+        merge-multiple: true
+        path: ${{ steps.settings.outputs.exchange }}/in
+
+    - id: build
+      name: Build
+      if: steps.settings.outputs.builds == 'true'
+      shell: bash
+      env:
+        ACTION_TASK: ${{ inputs.task }}
+        ACTION_MATRIX: ${{ inputs.matrix }}
+        ACTION_VARIANT: ${{ inputs.variant }}
+        ACTION_SHARD: ${{ inputs.shard }}
+        ACTION_VERSION: ${{ inputs.version }}
+        ACTION_OUT: ${{ inputs.out }}
+        ACTION_EXCHANGE: ${{ steps.settings.outputs.exchange }}
+        ACTION_SAVES: ${{ steps.settings.outputs.saves }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/build"
+
+    - name: Save the compiler cache, also after a failed build
+      if: ${{ !cancelled() && steps.settings.outputs.saves == 'true' && steps.build.outcome != 'skipped' }}
+      uses: actions/cache/save@v5
+      with:
+        path: |
+          ${{ steps.settings.outputs.cache-folder }}/ccache
+          ${{ steps.settings.outputs.cache-folder }}/measurements
+        key: ${{ steps.job.outputs.cache-key }}${{ github.run_id }}-${{ github.run_attempt }}
+    - name: Upload the timings or the shard
+      if: inputs.task == 'timings' || inputs.task == 'shard'
+      uses: actions/upload-artifact@v6
+      with:
+        name: ${{ steps.settings.outputs.artifact }}
+        path: ${{ steps.settings.outputs.exchange }}/out
+        compression-level: 0
+        retention-days: 1
+        overwrite: true
+    - name: Upload the release
+      if: inputs.upload == 'true' && (inputs.task == 'build' || inputs.task == 'merge')
+      uses: actions/upload-artifact@v6
+      with:
+        name: ${{ steps.settings.outputs.artifact }}
+        path: ${{ inputs.out }}
+        compression-level: 0
+        if-no-files-found: error
+        overwrite: true

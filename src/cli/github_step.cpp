@@ -1,0 +1,47 @@
+#include "cli/github_step.hpp"
+
+#include "base/error.hpp"
+#include "cli/console.hpp"
+#include "github/runner.hpp"
+#include "github/summary.hpp"
+
+namespace cuship::cli {
+
+CommandFence::CommandFence() {
+  if (!github::in_actions()) return;
+  token_ = "cuship-" + random_token() + random_token();
+  say("::stop-commands::" + token_);
+}
+
+CommandFence::~CommandFence() {
+  if (!token_.empty()) say("::" + token_ + "::");
+}
+
+void annotate(const Findings& findings) {
+  if (!github::in_actions()) return;
+  const fs::path workspace = resolved(to_path(get_env("GITHUB_WORKSPACE").value_or(".")));
+  for (const std::string& line : github::annotation_lines(findings, workspace)) say(line);
+}
+
+void report_builds(const std::vector<release::Outcome>& outcomes) {
+  if (!github::in_actions()) return;
+  Findings findings;
+  for (const release::Outcome& outcome : outcomes) {
+    append(findings, outcome.findings);
+    github::write_summary(github::build_summary(outcome));
+  }
+  annotate(findings);
+  github::write_outputs(github::build_outputs(outcomes));
+}
+
+void report_stop(const Findings& findings) {
+  if (!github::in_actions()) return;
+  annotate(findings);
+  try {
+    github::write_summary(github::stop_summary(findings));
+  } catch (const Error& error) {
+    say(error.findings());  // The first failure keeps its exit status.
+  }
+}
+
+}  // namespace cuship::cli

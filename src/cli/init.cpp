@@ -1,0 +1,115 @@
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "config/starter.hpp"
+#include "github/action.hpp"
+#include "github/workflow_file.hpp"
+#include "host/machine.hpp"
+
+namespace cuship::cli {
+namespace {
+
+struct InitResult {
+  Strings written;
+  Strings kept;
+  Findings findings;
+
+  /// A dangling link is kept too.
+  bool keeps(const fs::path& file) {
+    if (!fs::exists(fs::symlink_status(file))) return false;
+    kept.push_back(to_text(file));
+    return true;
+  }
+
+  void write(const fs::path& file, const std::string& text) {
+    write_file(file, text);
+    written.push_back(to_text(file));
+  }
+};
+
+std::string new_matrix_text(const Arguments& arguments, const fs::path& project, const fs::path& file,
+                            Findings& findings) {
+  const config::Survey survey = config::survey_project(project);
+  const config::StarterOptions options{
+      .source = to_text(project.lexically_relative(resolved(file).parent_path())),
+      .schema = "matrix.schema.json",
+      .cuda = arguments.value("--cuda").value_or("host"),
+      .profile = arguments.value("--profile").value_or("broad"),
+      .os = host::this_os(),
+      .cpu = host::this_cpu()};
+  // Checked here, or the error would point into a file that was never written.
+  if (options.cuda != "host" && Version::parse(options.cuda).value_or(Version{}).parts.size() < 2) {
+    throw Error(Failure::input, "--cuda cannot be '" + options.cuda + "'", "write a version such as 13.0");
+  }
+  config::find_profile(options.profile, file);
+  if (!survey.installs && survey.system != config::BuildSystem::pip &&
+      survey.system != config::BuildSystem::autotools) {
+    findings.push_back({"nothing-installed",
+                        Severity::warning,
+                        "the project installs no target, so what belongs in its release is a guess",
+                        "check `stage` in the matrix",
+                        {to_text(file)}});
+  }
+  return config::starter_matrix(survey, options);
+}
+
+int run_init(const Arguments& arguments) {
+  const fs::path folder = to_path(arguments.value("DIR").value_or("."));
+  const fs::path file = arguments.flag("--matrix") ? to_path(matrix_path(arguments))
+                                                   : (folder / matrix_path(arguments)).lexically_normal();
+  InitResult result;
+  const bool has_matrix = result.keeps(file);
+  const config::Matrix matrix =
+      has_matrix
+          ? config::load_matrix(file)
+          : config::parse_matrix(file, new_matrix_text(arguments, resolved(folder), file, result.findings));
+
+  // Everything is worked out before the first file is written.
+  const fs::path workflow_file = github::default_workflow_file(file);
+  std::optional<github::WorkflowUpdate> workflow;
+  if (!arguments.flag("--no-workflow") && !result.keeps(workflow_file)) {
+    workflow = github::prepare_workflow(matrix, workflow_file, arguments.value("--action"));
+  }
+  if (!has_matrix) {
+    result.write(file, matrix.text);
+    const fs::path schema = file.parent_path() / "matrix.schema.json";
+    if (!result.keeps(schema)) result.write(schema, config::matrix_schema());
+  }
+  if (workflow) {
+    result.write(workflow_file, workflow->text);
+    append(result.findings, workflow->findings);
+    append(result.findings, github::provide_action(workflow->action, github::repository_of(file)));
+  }
+
+  for (const std::string& path : result.written) say("Wrote " + path);
+  for (const std::string& path : result.kept) say("Kept " + path + ", which was already there");
+  say(result.findings);
+  say("Next: `cuship audit` shows which GPUs the matrix covers, and `cuship build` makes the release.");
+  if (arguments.flag("--json")) {
+    print(dump({{"schema", 1},
+                {"project", matrix.project.name},
+                {"written", result.written},
+                {"kept", result.kept},
+                {"findings", findings_json(result.findings)}}));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Subcommand init_command() {
+  return {"init",
+          "Write a matrix and a GitHub workflow for an existing project; overwrites nothing",
+          {{"DIR", "DIR", "The project (default: the current folder)"},
+           matrix_option(),
+           {"--cuda", "VERSION", "The toolkit to pin (default: host, whichever is found)"},
+           {"--profile", "NAME", "The GPUs to promise (default: broad)"},
+           {"--action", "REF", "cuship's action, as OWNER/REPOSITORY@TAG or ./PATH"},
+           {"--no-workflow", "", "Write only the matrix"},
+           json_option()},
+          {"cuship init", "cuship init ../engine --cuda 12.8 --profile consumer"},
+          run_init};
+}
+
+}  // namespace cuship::cli

@@ -1,0 +1,80 @@
+#include "github/action.hpp"
+
+#include <optional>
+
+#include "archive/listing.hpp"
+#include "archive/writer.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+
+namespace cuship::github {
+namespace {
+
+const char* const copied_action = "./.github/actions/cuship";
+const char* const use_published = "run `cuship github workflow -o FILE --action OWNER/REPOSITORY@TAG`";
+
+bool is_cuship_source(const fs::path& folder) {
+  return fs::exists(folder / "action.yml") && fs::exists(folder / "scripts" / "action" / "get-cuship");
+}
+
+std::optional<fs::path> own_source() {
+  for (fs::path folder = own_executable().parent_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    if (is_cuship_source(folder)) return folder;
+  }
+  return std::nullopt;
+}
+
+/// The source goes as one archive, so that it adds a few files to the user's repository, not hundreds.
+void copy_action(const fs::path& source, const fs::path& to) {
+  const TempFolder needed;
+  for (const char* name : {"CMakeLists.txt", "vcpkg.json", "README.md", "LICENSE", "arch-profiles", "cmake",
+                           "schemas", "scripts", "src"}) {
+    if (fs::exists(source / name)) fs::copy(source / name, needed.path() / name, fs::copy_options::recursive);
+  }
+  archive::write_archives(archive::list_folder(needed.path()).entries, {to / "source.tar.gz"});
+  fs::create_directories(to / "scripts");
+  fs::copy(source / "scripts" / "action", to / "scripts" / "action",
+           fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+  write_file(to / ".gitattributes", "* -text\n");  // Bash cannot read CRLF.
+  fs::copy_file(source / "action.yml", to / "action.yml");
+}
+
+}  // namespace
+
+std::string default_action(const fs::path& repository) {
+  if (is_cuship_source(repository)) return "./";
+  const std::string published = CUSHIP_ACTION;
+  return published.empty() ? copied_action : published;
+}
+
+void check_action(const std::string& action) {
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789._-+/@";
+  const auto at = action.find('@');
+  const bool remote =
+      at != std::string::npos && at + 1 < action.size() && split(action.substr(0, at), "/").size() >= 2;
+  if ((remote || action.starts_with("./")) && lower(action).find_first_not_of(allowed) == std::string::npos) {
+    return;
+  }
+  throw Error(Failure::input, "'" + action + "' does not name an action",
+              "write OWNER/REPOSITORY@TAG, or ./PATH for a copy of cuship in your repository");
+}
+
+Findings check_action_present(const std::string& action, const fs::path& repository) {
+  if (!action.starts_with("./") || fs::exists(repository / to_path(action) / "action.yml")) return {};
+  return {{"action-missing", Severity::warning, "the workflow uses " + action + ", which has no action.yml",
+           std::string("put a checkout of cuship there (a submodule will do), or ") + use_published}};
+}
+
+Findings provide_action(const std::string& action, const fs::path& repository) {
+  Findings missing = check_action_present(action, repository);
+  const auto source = own_source();
+  if (missing.empty() || !source || action != copied_action) return missing;
+  copy_action(*source, repository / to_path(action));
+  return {{"action-copied", Severity::note,
+           "this cuship was not built from a GitHub repository, so its action and source were copied to " +
+               action,
+           std::string("commit that folder; or, for a published cuship, delete it and ") + use_published}};
+}
+
+}  // namespace cuship::github

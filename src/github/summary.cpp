@@ -1,0 +1,115 @@
+#include "github/summary.hpp"
+
+#include <fmt/core.h>
+
+#include "audit/render.hpp"
+
+namespace cuship::github {
+namespace {
+
+constexpr std::size_t max_finding_rows = 50;
+
+/// One line that Markdown shows as it is, in a table too.
+std::string markdown_text(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    if (contains("\\`*_[]<>|~&$#!@", {&c, 1})) escaped += '\\';
+    escaped += c == '\n' ? ' ' : c;
+  }
+  return escaped;
+}
+
+/// Nothing if there are no rows.
+std::string escaped_table(const Strings& heads, const std::vector<Strings>& rows) {
+  if (rows.empty()) return {};
+  std::string table = "| " + join(heads, " | ") + " |\n|" + join(Strings(heads.size(), "---"), "|") + "|\n";
+  for (const Strings& row : rows) {
+    for (const std::string& cell : row) table += "| " + markdown_text(cell) + " ";
+    table += "|\n";
+  }
+  return table + "\n";
+}
+
+std::string size_tables(const release::Outcome& outcome) {
+  std::vector<Strings> archives;
+  for (const archive::Written& archive : outcome.archives) {
+    archives.push_back({to_text(archive.path.filename()), format_size(archive.bytes), archive.sha256});
+  }
+  std::vector<Strings> images;
+  return escaped_table({"Archive", "Size", "SHA-256"}, archives) +
+         escaped_table({"Device code", "Size"}, images);
+}
+
+std::string cache_table(const release::CacheUse& cache) {
+  std::vector<Strings> rows;
+  for (const auto& [language, counts] : {std::pair{"CUDA", cache.cuda}, std::pair{"C and C++", cache.cpp}}) {
+    const int total = counts.hits + counts.misses + counts.uncached;
+    if (total == 0) continue;
+    rows.push_back({language, fmt::format("{}%", 100 * counts.hits / total), std::to_string(counts.hits),
+                    std::to_string(counts.misses), std::to_string(counts.uncached)});
+  }
+  if (rows.empty()) return {};
+  return escaped_table({"Compiles", "Hit rate", "Hits", "Misses", "Not cached"}, rows) +
+         fmt::format("The cache holds {}, of which this build used {}.\n\n", format_size(cache.size),
+                     format_size(cache.footprint));
+}
+
+std::string time_tables(const release::Outcome& outcome) {
+  std::vector<Strings> phases;
+  for (const auto& phase : outcome.phases) phases.push_back({phase.name, format_seconds(phase.seconds)});
+  std::vector<Strings> files;
+  for (const auto& file : outcome.slowest) files.push_back({file.file, format_seconds(file.seconds)});
+  return escaped_table({"Phase", "Time"}, phases) + escaped_table({"Slowest files", "Time"}, files);
+}
+
+std::string findings_table(Findings findings) {
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.severity > b.severity; });
+  std::vector<Strings> rows;
+  for (const Finding& finding : findings) {
+    if (rows.size() == max_finding_rows) break;
+    rows.push_back({std::string(to_string(finding.severity)), finding.rule, to_string(finding.location),
+                    finding.message, finding.fix});
+  }
+  const std::size_t rest = findings.size() - rows.size();
+  return escaped_table({"Finding", "Rule", "Place", "Message", "Fix"}, rows) +
+         (rest > 0 ? fmt::format("{} more are in the log.\n\n", rest) : "");
+}
+
+}  // namespace
+
+std::string build_summary(const release::Outcome& outcome) {
+  const plan::Plan& plan = outcome.plan;
+  std::string text = "## " + markdown_text(plan.stem) + (outcome.shard_file ? " (one shard)" : "") + "\n\n";
+  if (plan.pins.cuda) {
+    text += fmt::format("CUDA {}, for {}.\n\n", to_string(*plan.pins.cuda),
+                        markdown_text(join(to_strings(plan.pins.archs), ", ")));
+  }
+  return text + findings_table(outcome.findings) + size_tables(outcome) + cache_table(outcome.cache) +
+         time_tables(outcome);
+}
+
+std::string stop_summary(const Findings& findings) {
+  return "## cuship stopped\n\n" + findings_table(findings);
+}
+
+Environment build_outputs(const std::vector<release::Outcome>& outcomes) {
+  Strings archives;
+  Strings manifests;
+  release::CacheCounts cuda;
+  for (const release::Outcome& outcome : outcomes) {
+    for (const archive::Written& archive : outcome.archives) archives.push_back(to_text(archive.path));
+    if (outcome.manifest) manifests.push_back(to_text(*outcome.manifest));
+    cuda.hits += outcome.cache.cuda.hits;
+    cuda.misses += outcome.cache.cuda.misses + outcome.cache.cuda.uncached;
+  }
+  return {{"version", outcomes.empty() ? "" : outcomes.back().plan.facts.source.version},
+          {"archive", archives.empty() ? "" : archives.front()},
+          {"archives", join(archives, "\n")},
+          {"manifests", join(manifests, "\n")},
+          {"cuda-hits", std::to_string(cuda.hits)},
+          {"cuda-misses", std::to_string(cuda.misses)},
+          {"cache-bytes", std::to_string(outcomes.empty() ? 0 : outcomes.back().cache.size)}};
+}
+
+}  // namespace cuship::github
