@@ -12,14 +12,16 @@ namespace {
 // Each shell falls back on file names when there is no answer.
 const std::map<std::string, std::string> completion_scripts = {
     {"bash", R"sh(_cuship() {
-  mapfile -t COMPREPLY < <("$1" completions --for -- "${COMP_WORDS[@]:1:COMP_CWORD-1}" ":$2" 2>/dev/null)
+  local typed=("${COMP_WORDS[@]:1:COMP_CWORD-1}" "$2")
+  mapfile -t COMPREPLY < <("$1" completions "${typed[@]/#/--typed=:}" 2>/dev/null)
 }
 complete -o default -F _cuship cuship
 )sh"},
     {"zsh", R"sh(#compdef cuship
 _cuship() {
-  local -a found
-  found=(${(f)"$(${words[1]} completions --for -- "${(@)words[2,CURRENT-1]}" ":$PREFIX" 2>/dev/null)"})
+  local -a typed found
+  typed=("${(@)words[2,CURRENT-1]}" "$PREFIX")
+  found=(${(f)"$(${words[1]} completions "--typed=:${^typed[@]}" 2>/dev/null)"})
   if (( $#found )); then compadd -a found; else _files; fi
 }
 if [[ $funcstack[1] == _cuship ]]; then _cuship "$@"; else compdef _cuship cuship; fi
@@ -27,15 +29,15 @@ if [[ $funcstack[1] == _cuship ]]; then _cuship "$@"; else compdef _cuship cushi
     {"fish", R"sh(function __cuship_answers
     set -l typed (commandline -opc)
     set -l current (commandline -ct)
-    command $typed[1] completions --for -- $typed[2..] ":$current" 2>/dev/null
+    command $typed[1] completions --typed=:$typed[2..] "--typed=:$current" 2>/dev/null
 end
 complete -c cuship -f -n '__cuship_answers | string length -q' -a '(__cuship_answers)'
 )sh"},
     {"powershell", R"sh(Register-ArgumentCompleter -Native -CommandName cuship -ScriptBlock {
     param($word, $command, $cursor)
     $typed = @($command.CommandElements | Select-Object -Skip 1 |
-        Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { "$_" })
-    cuship completions --for '--' @typed ":$word" 2>$null
+        Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { "--typed=:$_" })
+    cuship completions @typed "--typed=:$word" 2>$null
 }
 )sh"}};
 
@@ -86,20 +88,20 @@ Strings possible_words(const Strings& typed, bool wants_option) {
 }
 
 int run_completions(const Arguments& arguments) {
-  Strings words = arguments.values("SHELL");
-  if (arguments.flag("--for") && !words.empty()) {
-    // The last word comes after a colon, because some shells drop an empty argument.
-    const std::string partial = words.back().substr(words.back().starts_with(':') ? 1 : 0);
+  if (Strings words = arguments.values("--typed"); !words.empty()) {
+    // The colon lets a word be empty.
+    for (std::string& word : words) word.erase(0, word.starts_with(':') ? 1 : 0);
+    const std::string partial = words.back();
     words.pop_back();
     for (const std::string& word : possible_words(words, partial.starts_with('-'))) {
       if (word.starts_with(partial)) print(word + "\n");
     }
     return 0;
   }
-  const auto script = completion_scripts.find(lower(join(words, " ")));
+  const std::string shell = arguments.value("SHELL").value_or("");
+  const auto script = completion_scripts.find(lower(shell));
   if (script == completion_scripts.end()) {
-    throw Error(Failure::input,
-                words.empty() ? "no shell is named" : "'" + join(words, " ") + "' is not a known shell",
+    throw Error(Failure::input, shell.empty() ? "no shell is named" : "'" + shell + "' is not a known shell",
                 "use one of: " + join(completion_shells(), ", "));
   }
   print(script->second);
@@ -109,13 +111,14 @@ int run_completions(const Arguments& arguments) {
 }  // namespace
 
 Subcommand completions_command() {
-  return {"completions",
-          "Print the script that completes cuship's commands, options and variants in a shell",
-          {{"SHELL", "NAME", "bash, fish, powershell or zsh", true},
-           {"--for", "", "For those scripts: complete the words that follow instead"}},
-          {"source <(cuship completions bash)",
-           "cuship completions fish > ~/.config/fish/completions/cuship.fish"},
-          run_completions};
+  return {
+      "completions",
+      "Print the script that completes cuship's commands, options and variants in a shell",
+      {{"SHELL", "NAME", "bash, fish, powershell or zsh"},
+       {"--typed", ":WORD", "For those scripts: a word typed so far; prints what the last may become", true}},
+      {"source <(cuship completions bash)",
+       "cuship completions fish > ~/.config/fish/completions/cuship.fish"},
+      run_completions};
 }
 
 }  // namespace cuship::cli

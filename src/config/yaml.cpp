@@ -172,6 +172,8 @@ class TreeBuilder : public YAML::EventHandler {
 };
 
 std::string syntax_hint(const std::string& text, const YAML::Exception& error) {
+  if (contains(text, "```")) return "remove the ``` lines, which are Markdown's";
+  if (contains(text, "\xC2\xA0")) return "the file holds non-breaking spaces; replace them with plain ones";
   if (contains(text, "\n\t")) return "indent with spaces, not tabs";
   if (contains(error.msg, "escape") || contains(error.msg, "hex")) {
     return "put text with backslashes in single quotes, or write paths with forward slashes";

@@ -37,6 +37,7 @@ void copy_action(const fs::path& source, const fs::path& to) {
   fs::copy(source / "scripts" / "action", to / "scripts" / "action",
            fs::copy_options::recursive | fs::copy_options::overwrite_existing);
   write_file(to / ".gitattributes", "* -text\n");  // Bash cannot read CRLF.
+  write_file(to / ".gitignore", "!*\n");           // Projects often ignore `build` and *.tar.gz.
   fs::copy_file(source / "action.yml", to / "action.yml");
 }
 
