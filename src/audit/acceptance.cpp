@@ -13,7 +13,11 @@ const Strings& acceptable_rules() {
       // Gates
       "gate-crossed", "feature-level", "gates-incomplete", "source-arch-unknown",
       // What was built
-      "arch-missing", "arch-extra", "image-unknown", "debug-code", "pin-changed"};
+      "arch-missing", "arch-extra", "image-unknown", "debug-code", "pin-changed",
+      // Loading
+      "missing-library", "unreachable-library", "usual-library", "not-a-library", "other-archive",
+      "dangling-link", "zip-link", "bundled-driver", "absolute-runpath", "relative-runpath", "empty-runpath",
+      "glibc-floor", "libstdcxx-floor", "missing-symbol-version", "wrong-cpu", "wrong-os"};
   return rules;
 }
 

@@ -39,22 +39,18 @@ Verdict judge(const Code& code, int gpu, const Request& request) {
 /// The row is about the project's own code. NVIDIA's libraries only raise its driver, or stop it.
 Verdict judge_all(const std::vector<Code>& codes, int gpu, const Request& request) {
   const bool any_own = std::any_of(codes.begin(), codes.end(), [](const Code& code) { return !code.vendor; });
-  std::optional<Verdict> worst;
-  Verdict sum{gpu, has(request.gpus, gpu)};
+  std::optional<Verdict> sum;
+  cuda::DriverNeed vendors_need;
   for (const Code& code : codes) {
     const Verdict verdict = judge(code, gpu, request);
-    const bool counts = !code.vendor || !any_own || verdict.status == Status::none;
-    if (counts && (!worst || is_worse(verdict, *worst))) worst = verdict;
-    sum.need = std::max(sum.need, verdict.need);
-    sum.degraded = sum.degraded || verdict.degraded;
-    if (counts) sum.modules_without_code += verdict.modules_without_code;
+    if (code.vendor && any_own && verdict.status != Status::none) {
+      vendors_need = std::max(vendors_need, verdict.need);
+    } else {
+      sum = sum ? combine(*sum, verdict) : verdict;
+    }
   }
-  if (!worst) return sum;
-  sum.status = worst->status;
-  sum.image = worst->image;
-  if (!sum.image) sum.need = {};
-  if (sum.status == Status::none) sum.degraded = false;
-  return sum;
+  if (sum && sum->image) sum->need = std::max(sum->need, vendors_need);
+  return sum.value_or(Verdict{gpu, has(request.gpus, gpu)});
 }
 
 Findings unknown_gpus(const Request& request) {

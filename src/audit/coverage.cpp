@@ -46,6 +46,7 @@ Fatbin fatbin_of(const binary::Module& module, const Code& code) {
   Fatbin fatbin;
   for (const binary::Image& image : module.images) {
     const auto target = binary::target_of(image);
+    if (image.type == binary::ImageType::lto_ir) fatbin.lto.push_back(image.arch);
     if (!target) continue;
     const bool is_ptx = target->kind == cuda::ImageKind::ptx;
     fatbin.add(*target, cuda::driver_need(target->kind, code.toolkit,
@@ -81,16 +82,39 @@ Load load_fatbin(const Fatbin& fatbin, int gpu) {
 
 /// With no linked image for the GPU, the driver links the parts again, and needs an image of each.
 Load relink(const std::vector<Fatbin>& parts, int gpu) {
-  Load whole;
+  Load whole{nullptr, parts.empty() ? Status::none : Status::native};
   for (const Fatbin& part : parts) {
     const Load load = load_fatbin(part, gpu);
     if (!load.image) return {};
     if (!whole.image || load.image->source < whole.image->source) whole.image = load.image;
-    whole.status = Status::jit;
+    if (load.status == Status::jit) whole.status = Status::jit;
     whole.need = std::max(whole.need, load.need);
     whole.sources.push_back(load.image->source);
   }
   return whole;
+}
+
+/// What a part was compiled for, as a device link for `linked` would have taken it.
+std::optional<cuda::Arch> source_of_part(const Fatbin& part, cuda::Arch linked) {
+  if (const auto image = load_fatbin(part, linked.number).image) return image->source;
+  std::optional<cuda::Arch> newest;
+  for (const cuda::Arch arch : part.lto) {
+    if (arch.number <= linked.number) newest = std::max(newest, std::optional(arch));
+  }
+  return newest;
+}
+
+/// A stray module among thousands is not support for a GPU: cuBLASLt has one with PTX that any GPU could
+/// load.
+bool is_token_support(const Code& code, int gpu) {
+  std::size_t all = 0;
+  std::size_t usable = 0;
+  for (const ModuleSet& modules : code.alternatives) {
+    all += modules.names.size();
+    if (cuda::choose_image(modules.fatbin.targets, gpu) || relink(modules.parts, gpu).image)
+      usable += modules.names.size();
+  }
+  return code.vendor && usable * 200 < all;
 }
 
 Load load_modules(const ModuleSet& modules, int gpu, std::optional<int> driver) {
@@ -100,10 +124,10 @@ Load load_modules(const ModuleSet& modules, int gpu, std::optional<int> driver) 
   } else {
     // A linked cubin is made of its parts' code, which may be older than it says.
     for (const Fatbin& part : modules.parts) {
-      const Load input = load_fatbin(part, load.image->arch.number);
-      if (!input.image) continue;
-      load.sources.push_back(input.image->source);
-      if (input.image->source.number < load.image->source.number) load.image->source = input.image->source;
+      const auto source = source_of_part(part, load.image->arch);
+      if (!source || source->number >= load.image->arch.number) continue;
+      load.sources.push_back(*source);
+      load.image->source = std::min(load.image->source, *source);
     }
   }
   if (driver && load.need.driver > *driver) {
@@ -156,12 +180,18 @@ Code code_of_file(const InventoryFile& file, const Request& request) {
       code.vendor || std::any_of(request.dispatching.begin(), request.dispatching.end(),
                                  [&](const std::string& glob) { return matches_path_end(glob, file.path); });
 
+  // NVIDIA's libraries keep odd pieces for older GPUs as data, which do not make the library run there.
+  const bool registered_only = code.vendor && std::any_of(contents.modules.begin(), contents.modules.end(),
+                                                          [](const binary::Module& module) {
+                                                            return module.registered && module.has_kernels;
+                                                          });
+
   std::set<std::size_t> linked_in;
   for (const binary::Module& module : contents.modules)
     linked_in.insert(module.parts.begin(), module.parts.end());
   for (std::size_t i = 0; i < contents.modules.size(); ++i) {
     const binary::Module& module = contents.modules[i];
-    if (linked_in.contains(i)) continue;
+    if (linked_in.contains(i) || (registered_only && !module.registered)) continue;
     ModuleSet set{fatbin_of(module, code), {}, {module_name(module)}};
     bool has_kernels = module.has_kernels;
     for (const std::size_t part : module.parts) {
@@ -185,24 +215,30 @@ std::vector<Load> loads_on(const Code& code, int gpu, std::optional<int> driver)
     if (!best || badness(load.status, load.image) < badness(best->status, best->image))
       best = std::move(load);
   }
-  if (best) loads.push_back(*best);
+  if (best) loads.push_back(is_token_support(code, gpu) ? Load{best->modules} : *best);
   return loads;
 }
 
-bool is_worse(const Verdict& one, const Verdict& other) {
-  return badness(one.status, one.image) > badness(other.status, other.image);
+Verdict combine(const Verdict& one, const Verdict& other) {
+  const bool both_run = one.status != Status::none && other.status != Status::none;
+  const auto rank = [&](const Verdict& verdict) {
+    return std::pair(badness(both_run ? Status::native : verdict.status, verdict.image), verdict.status);
+  };
+  Verdict sum = rank(other) > rank(one) ? other : one;
+  sum.status = std::max(one.status, other.status);
+  sum.need = sum.image ? std::max(one.need, other.need) : cuda::DriverNeed{};
+  sum.degraded = both_run && (one.degraded || other.degraded);
+  sum.modules_without_code = one.modules_without_code + other.modules_without_code;
+  return sum;
 }
 
 Verdict verdict_on(const Code& code, int gpu, std::optional<int> driver) {
-  std::optional<Verdict> worst;
-  cuda::DriverNeed need;
+  std::optional<Verdict> sum;
   for (const Load& load : loads_on(code, gpu, driver)) {
-    const Verdict verdict{gpu, false, load.status, load.image};
-    if (!worst || is_worse(verdict, *worst)) worst = verdict;
-    need = std::max(need, load.need);
+    const Verdict part{gpu, false, load.status, load.image, load.need};
+    sum = sum ? combine(*sum, part) : part;
   }
-  Verdict verdict = worst.value_or(Verdict{gpu});
-  if (verdict.image) verdict.need = need;
+  Verdict verdict = sum.value_or(Verdict{gpu});
   for (const auto* sets : {&code.required, &code.alternatives}) {
     for (const ModuleSet& modules : *sets) {
       if (!load_modules(modules, gpu, driver).image) verdict.modules_without_code += modules.names.size();

@@ -15,6 +15,8 @@ namespace cuship::audit {
 struct Fatbin {
   std::vector<cuda::Target> targets;
   std::vector<cuda::DriverNeed> needs;
+  std::vector<cuda::Arch>
+      lto;  ///< The driver never loads LTO IR, but a device link may have been made of it.
 
   void add(const cuda::Target& target, cuda::DriverNeed need);
   bool operator==(const Fatbin&) const = default;
@@ -59,7 +61,7 @@ std::vector<Load> loads_on(const Code& code, int gpu, std::optional<int> driver)
 /// The worst of the loads; `degraded` and `promised` are left unset.
 Verdict verdict_on(const Code& code, int gpu, std::optional<int> driver);
 
-/// Whether `one` fares worse than `other`: by status, then by older code.
-bool is_worse(const Verdict& one, const Verdict& other);
+/// The verdict on two pieces of code together: the worse status, the older code and the newer driver.
+Verdict combine(const Verdict& one, const Verdict& other);
 
 }  // namespace cuship::audit

@@ -59,34 +59,31 @@ Finding driver_too_old(const Code& code, const Load& load, int gpu, const Reques
           fix_for_no_code(code, load, gpu, request), place_of(code, request)};
 }
 
-/// The values at which `gates` change between the code that runs and the GPU's own.
-std::string edges_between(const std::vector<const Gate*>& gates, const Load& load, int gpu) {
-  std::vector<Gate> between;
-  for (const Gate* gate : gates) {
-    between.push_back(*gate);
-    std::erase_if(between.back().sides, [&](const auto& side) {
-      const cuda::Arch arch = side.first;
-      return arch.number > gpu || (arch.suffix != cuda::Suffix::none && arch != cuda::fullest_arch(gpu));
-    });
-    // Below the code that runs, nothing counts as a change.
-    const int own_side = gate->side_of(load.image.value().source);
-    for (auto& [arch, side] : between.back().sides) {
-      if (arch <= load.image.value().source) side = own_side;
-    }
+/// Where `gate` last changes on the way from the code that runs to the GPU's own.
+cuda::Arch edge_before(const Gate& gate, int gpu) {
+  const cuda::Arch own = cuda::fullest_arch(gpu);
+  cuda::Arch last = own;
+  for (const cuda::Arch edge : gate.edges()) {
+    const bool on_the_way = edge.suffix == cuda::Suffix::none ? edge.number <= gpu : edge == own;
+    if (on_the_way) last = edge;
   }
-  return edges_text(between);
+  return last;
 }
 
-std::string describe_gates(const std::vector<const Gate*>& gates, const Load& load, int gpu) {
-  Strings places;
+/// "the gates at 800 (a.cu:3, b.cu:7 and 2 more) and 890 (c.cu:12)".
+std::string describe_gates(const std::vector<const Gate*>& gates, int gpu) {
+  std::map<cuda::Arch, Strings> places;
   for (const Gate* gate : gates) {
+    Strings& at_edge = places[edge_before(*gate, gpu)];
     const std::string place = to_string(gate->location);
-    if (!place.empty() && !has(places, place)) places.push_back(place);
+    if (!place.empty() && !has(at_edge, place)) at_edge.push_back(place);
   }
-  const std::string edges = edges_between(gates, load, gpu);
-  return fmt::format("the wrong side of {}{}{}", gates.size() == 1 ? "the gate" : "the gates",
-                     edges.empty() ? "" : " at " + edges,
-                     places.empty() ? "" : " (" + first_few(places, 4) + ")");
+  Strings edges;
+  for (const auto& [edge, at_edge] : places) {
+    edges.push_back(to_string(cuda::Arch{edge.number * 10, edge.suffix}) +
+                    (at_edge.empty() ? "" : " (" + first_few(at_edge, 3) + ")"));
+  }
+  return (edges.size() == 1 ? "the gate at " : "the gates at ") + join(edges, " and ");
 }
 
 Finding crossing(const Code& code, const Load& load, int gpu, const Request& request,
@@ -105,7 +102,7 @@ Finding crossing(const Code& code, const Load& load, int gpu, const Request& req
     finding.severity = Severity::warning;
     finding.message = runs + ", which predates " + join(features, "; ");
   } else {
-    finding.message = runs + ", " + describe_gates(gates, load, gpu);
+    finding.message = runs + ", on the wrong side of " + describe_gates(gates, gpu);
   }
   return finding;
 }
@@ -117,8 +114,12 @@ Findings gate_crossed(const Code& code, const Load& load, int gpu, const Request
   for (const Gate* gate : judge.crossed(load.sources, gpu))
     groups[judge.acceptance(*gate, gpu)].push_back(gate);
   Findings findings;
-  for (const auto& [acceptance, gates] : groups)
+  for (auto& [acceptance, gates] : groups) {
+    std::stable_sort(gates.begin(), gates.end(), [&](const Gate* one, const Gate* other) {
+      return edge_before(*one, gpu) < edge_before(*other, gpu);
+    });
     findings.push_back(crossing(code, load, gpu, request, gates));
+  }
   return findings;
 }
 

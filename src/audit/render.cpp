@@ -32,7 +32,10 @@ std::vector<Strings> file_rows(const Report& report) {
 
 Strings closing_lines(const Report& report) {
   Strings lines;
-  if (!report.gpus.empty()) lines.push_back(gates_summary(report));
+  const bool only_vendors =
+      !report.files.empty() && std::all_of(report.files.begin(), report.files.end(),
+                                           [](const FileReport& file) { return file.vendor; });
+  if (!report.gpus.empty() && !only_vendors) lines.push_back(gates_summary(report));
   if (report.glibc)
     lines.push_back(fmt::format("Needs glibc {} or later.", to_string(report.glibc->version)));
   if (report.libstdcxx)
@@ -87,7 +90,7 @@ std::string to_plain_text(const Report& report) {
   Strings blocks = {
       printable(report.name + (report.name.empty() || settings.empty() ? "" : ": ") + settings) + "\n"};
   if (blocks.front() == "\n") blocks.clear();
-  blocks.push_back(report.gpus.empty() ? "No device code.\n" : columns(gpu_rows(report)));
+  blocks.push_back(report.gpus.empty() ? "No device code to judge.\n" : columns(gpu_rows(report)));
   if (!report.images.empty()) blocks.push_back(columns(size_rows(report)));
   if (!report.files.empty()) blocks.push_back(columns(file_rows(report)));
   if (const Strings lines = closing_lines(report); !lines.empty()) blocks.push_back(join(lines, "\n") + "\n");
@@ -95,7 +98,7 @@ std::string to_plain_text(const Report& report) {
 }
 
 std::string markdown_table(const Report& report) {
-  if (report.gpus.empty()) return "No device code.\n";
+  if (report.gpus.empty()) return "No device code to judge.\n";
   return markdown_rows(gpu_rows(report)) +
          (report.complete ? "" : fmt::format("\n**{}**\n", incomplete_warning));
 }

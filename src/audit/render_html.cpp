@@ -90,7 +90,7 @@ std::string findings_list(const Findings& findings) {
 std::string report_section(const Report& report, std::size_t index, std::uint64_t longest) {
   std::string html =
       fmt::format("<h2 id=\"report-{}\">{}</h2>\n<p class=\"faint\">{}</p>\n", index, html_title(report),
-                  html_text(report.gpus.empty() ? "No device code." : settings_summary(report)));
+                  html_text(report.gpus.empty() ? "No device code to judge." : settings_summary(report)));
   html += size_bars(report, longest);
   if (!report.gpus.empty()) html += "<p>" + html_text(gates_summary(report)) + "</p>\n";
   for (const std::string& line : suggestion_lines(report)) html += "<p>" + html_text(line) + "</p>\n";

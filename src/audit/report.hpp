@@ -20,7 +20,7 @@ namespace cuship::audit {
 enum class Status { native, jit, none };
 std::string_view to_string(Status status);
 
-/// What one GPU runs. Of several modules, it describes the one that fares worst.
+/// What one GPU runs. Of several modules, it has the worst status and the oldest code.
 struct Verdict {
   int gpu = 0;  ///< 86 for 8.6.
   bool promised = false;
@@ -44,8 +44,8 @@ struct FileReport {
   std::uint64_t bytes = 0;
   bool vendor = false;      ///< One of NVIDIA's libraries.
   bool dispatches = false;  ///< It picks kernels at run time, so one module that suits a GPU is enough.
-  std::size_t modules = 0;  ///< Those with kernels.
-  std::size_t ignored_modules = 0;
+  std::size_t modules = 0;  ///< Those that were judged.
+  std::size_t ignored_modules = 0;  ///< Without kernels, parts of a device link, or data in NVIDIA's library.
   std::vector<ImageSize> images;
   std::vector<Verdict> gpus;
 };

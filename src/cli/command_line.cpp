@@ -24,7 +24,7 @@ void declare(CLI::App& parent, const Subcommand& command) {
     declared->required(option.required);
     if (!option.repeats) continue;
     declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    if (!option.names.starts_with('-')) declared->expected(1, -1);
+    if (!option.names.starts_with('-')) declared->expected(1, -1)->allow_extra_args();
   }
   for (const Subcommand& child : command.children) declare(*app, child);
 }

@@ -1,7 +1,10 @@
 #include "cuda/arch_syntax.hpp"
 
+#include <map>
+
 #include "base/error.hpp"
 #include "base/quoting.hpp"
+#include "cuda/driver.hpp"
 #include "cuda/toolkits.hpp"
 
 namespace cuship::cuda {
@@ -24,6 +27,24 @@ Error not_an_architecture(std::string_view item) {
           "write 86 (native code and PTX), 86-real (native code), 86-virtual (PTX), 90a or 120f"};
 }
 
+/// PyTorch's names for the desktop and server GPUs of a generation.
+std::string_view torch_family(std::string_view name) {
+  static const std::map<std::string_view, std::string_view> families = {
+      {"maxwell", "5.0;5.2+PTX"}, {"pascal", "6.0;6.1+PTX"}, {"volta", "7.0+PTX"}, {"turing", "7.5+PTX"},
+      {"ampere", "8.0;8.6+PTX"},  {"ada", "8.9+PTX"},        {"hopper", "9.0+PTX"}};
+  const auto found = families.find(name);
+  return found == families.end() ? "" : found->second;
+}
+
+/// Native code for `arch`, compiled from `source`.
+ArchEntry cubin_from(Arch source, Arch arch) {
+  if (!runs_on({ImageKind::ptx, source, source}, arch.number)) {
+    throw Error(Failure::input, "sm_" + to_string(arch) + " cannot be made from compute_" + to_string(source),
+                "compile it from its own architecture, or an older one without a suffix");
+  }
+  return {arch, true, false, source};
+}
+
 /// Expands the words that stand for a whole list.
 std::optional<ArchList> expand_keyword(const std::string& word, const std::optional<Version>& toolkit) {
   if (word == "native") {
@@ -31,6 +52,7 @@ std::optional<ArchList> expand_keyword(const std::string& word, const std::optio
                 "'native' builds for whichever GPU the build machine has, or for a default if it has none",
                 "list the architectures, or name a profile");
   }
+  if (const std::string_view family = torch_family(word); !family.empty()) return parse_arch_list(family);
   if (word != "all" && word != "all-major") return std::nullopt;
   const ToolkitFacts* facts = toolkit ? find_toolkit_facts(*toolkit) : nullptr;
   if (facts == nullptr) {
@@ -54,7 +76,7 @@ ArchEntry parse_item(const std::string& item, ShortForms short_forms) {
     const auto source = parse_arch(text.substr(0, arrow));
     const auto arch = parse_arch(text.substr(arrow + 1));
     if (!source || !arch) throw not_an_architecture(item);
-    return {*arch, true, false, *source};
+    return cubin_from(*source, *arch);
   }
   const bool is_virtual = strip_suffix(text, "-virtual") || strip_prefix(text, "compute_");
   const bool is_real = !is_virtual && strip_suffix(text, "-real");
@@ -81,11 +103,15 @@ Arch image_arch(std::string_view name) {
 void add_codes(ArchList& list, Arch source, const Strings& codes) {
   for (const std::string& code : codes) {
     const Arch arch = image_arch(code);
+    if (code.starts_with("compute_") && arch != source) {
+      throw Error(Failure::input, code + " cannot be made from compute_" + to_string(source),
+                  "PTX is for the architecture that arch= names");
+    }
     if (code.starts_with("compute_")) list.push_back({arch, false, true, arch});
     // arch=compute_120f,code=sm_120 makes a family cubin.
     const bool family = source.suffix == Suffix::f && arch.suffix == Suffix::none;
     if (code.starts_with("sm_"))
-      list.push_back({family ? Arch{arch.number, Suffix::f} : arch, true, false, source});
+      list.push_back(cubin_from(source, family ? Arch{arch.number, Suffix::f} : arch));
   }
 }
 

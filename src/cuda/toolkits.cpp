@@ -39,9 +39,10 @@ const ToolkitFacts* find_toolkit_facts(const Version& version) {
 int major_version_driver(const Version& toolkit, Os os) {
   if (toolkit.part(0) <= 11) return os == Os::windows ? 452 : 450;
   const ToolkitFacts* first = find_toolkit_facts({{toolkit.part(0), 0}});
-  // For a major version beyond the table, the newest known driver is a lower bound.
+
   const ToolkitFacts& facts = first != nullptr ? *first : known_toolkits().back();
-  return os == Os::windows ? facts.windows_driver : facts.linux_driver;
+  // A major version beyond the table needs something newer than the newest known driver.
+  return (os == Os::windows ? facts.windows_driver : facts.linux_driver) + (first != nullptr ? 0 : 1);
 }
 
 bool supports_compress_mode(const Version& toolkit) { return toolkit >= Version{{12, 8}}; }

@@ -1,0 +1,7 @@
+__device__ int helper_arch() {
+#ifdef __CUDA_ARCH__
+  return __CUDA_ARCH__;
+#else
+  return 0;
+#endif
+}
