@@ -11,11 +11,6 @@
 namespace cuship::archive {
 namespace {
 
-int deflate_level(Effort effort) {
-  if (effort == Effort::fast) return 1;
-  return effort == Effort::best ? 10 : 7;
-}
-
 /// Each stored block is a byte holding BFINAL, its length, the length's complement, and the bytes.
 void append_stored(std::string_view bytes, bool last, std::string& out) {
   do {
@@ -41,25 +36,60 @@ void append_unfinished(std::string_view stream, std::string& out) {
 
 }  // namespace
 
+/// libdeflate at one level. It takes its memory on first use.
+class Compressor {
+ public:
+  explicit Compressor(int level) : level_(level) {}
+
+  /// A whole deflate stream, held in `room`; nothing if that would be larger than `bytes`.
+  std::string_view shrink(std::string_view bytes, std::string& room) {
+    if (!state_) state_.reset(libdeflate_alloc_compressor(level_));
+    if (!state_) throw std::bad_alloc();
+    if (room.size() < bytes.size()) room.resize(bytes.size());
+    return {room.data(),
+            libdeflate_deflate_compress(state_.get(), bytes.data(), bytes.size(), room.data(), bytes.size())};
+  }
+
+ private:
+  int level_;
+  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> state_{
+      nullptr, libdeflate_free_compressor};
+};
+
 struct Deflater::State {
-  Effort effort = Effort::normal;
-  libdeflate_compressor* compressor = nullptr;
+  Effort effort;
+  Compressor quick{1};
+  Compressor thorough{effort == Effort::best ? 10 : 6};
   std::string input;
   std::string output;
 
-  /// A whole deflate stream, or nothing if that would not be smaller than `bytes`.
+  /// Whether samples of `bytes` gain nothing from a search for matches. Floating-point tables and model
+  /// weights have only chance matches, and the quick level packs them smaller in half the time.
+  bool lacks_matches(std::string_view bytes) {
+    constexpr std::size_t sample_size = std::size_t{32} << 10;
+    constexpr std::size_t spacing = 16 * sample_size;
+    std::size_t quick_size = 0;
+    std::size_t thorough_size = 0;
+    for (std::size_t at = spacing / 2; at + sample_size <= bytes.size(); at += spacing) {
+      const std::string_view sample = bytes.substr(at, sample_size);
+      const std::size_t size = quick.shrink(sample, output).size();
+      if (size < sample_size / 2) return false;
+      quick_size += size;
+      thorough_size += thorough.shrink(sample, output).size();
+      if (quick_size > thorough_size + thorough_size / 100) return false;
+    }
+    return quick_size > 0 && quick_size <= thorough_size;
+  }
+
   std::string_view shrink(std::string_view bytes) {
-    if (compressor == nullptr) compressor = libdeflate_alloc_compressor(deflate_level(effort));
-    if (compressor == nullptr) throw std::bad_alloc();
-    if (output.size() < bytes.size()) output.resize(bytes.size());
-    return {output.data(),
-            libdeflate_deflate_compress(compressor, bytes.data(), bytes.size(), output.data(), bytes.size())};
+    const bool hurry = effort == Effort::fast || (effort == Effort::normal && lacks_matches(bytes));
+    return (hurry ? quick : thorough).shrink(bytes, output);
   }
 };
 
-Deflater::Deflater(Effort effort) : state_(std::make_unique<State>()) { state_->effort = effort; }
+Deflater::Deflater(Effort effort) : state_(std::make_unique<State>(State{effort})) {}
 
-Deflater::~Deflater() { libdeflate_free_compressor(state_->compressor); }
+Deflater::~Deflater() = default;
 
 std::span<char> Deflater::input(std::size_t size) {
   if (state_->input.size() < size) state_->input.resize(size);

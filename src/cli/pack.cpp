@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/stopwatch.hpp"
+#include "binary/loader_name.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "host/machine.hpp"
@@ -50,6 +51,7 @@ PackRequest pack_request(const Arguments& arguments) {
   request.list.link_duplicates = arguments.flag("--link-duplicates");
   request.list.flatten_links = arguments.flag("--flatten-links");
   request.list.for_windows = arguments.flag("--windows") || host::this_os() == Os::windows;
+  request.list.loader_name = binary::loader_name_of;
 
   request.write.threads = arguments.integer("--threads", 1, 256).value_or(host::probe_resources().cores);
   request.write.prefix = arguments.value("--prefix").value_or("");
