@@ -24,6 +24,7 @@ include(cmake/Targets.cmake)
 foreach(folder base cuda binary archive host config plan audit release github cli)
   add_subdirectory(src/${folder})
 endforeach()
+include(cmake/Install.cmake)
 
 if(CUSHIP_TESTS)
   enable_testing()
