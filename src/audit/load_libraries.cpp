@@ -45,6 +45,12 @@ std::string how_to_reach(const LibraryRequest& request, const std::string& place
   if (contains(request.import.name, "/"))
     return "give the library a soname, so that it is asked for by name and not by path";
   if (binary::find_nvidia_library(request.importer->inner_path) != nullptr) {
+    if (search_path_entries(*request.importer->binary).empty()) {
+      return fmt::format(
+          "link {} with -Wl,--disable-new-dtags: NVIDIA's library has no search path of its own, and "
+          "inherits an RPATH but not a RUNPATH",
+          request.root->inner_path);
+    }
     return fmt::format("put it in the same folder as {}", request.importer->inner_path);
   }
   const std::string way =

@@ -5,6 +5,7 @@
 
 #include "archive/entry.hpp"
 #include "base/interrupt.hpp"
+#include "binary/nvidia_libraries.hpp"
 
 namespace cuship::audit {
 namespace {
@@ -58,7 +59,7 @@ class LibrarySearch {
       const binary::Binary& importer = *current.file->binary;
       reached_.insert(current.file);
       const Strings folders = importer.os == Os::windows ? Strings{root_folder} : search_folders(current);
-      for (const binary::Import& import : importer.imports) {
+      for (const binary::Import& import : requests_of(*current.file, root)) {
         const std::string key = loader_key(importer, import.name);
         const Hit hit = loaded.contains(key) ? Hit{loaded[key]} : find(current, import.name, folders);
         record({current.file, import, &root, hit.destination, program_libraries_.contains(key)});
@@ -70,6 +71,18 @@ class LibrarySearch {
     }
     if (root.binary->role != binary::Role::executable) return;
     for (const auto& [name, destination] : loaded) program_libraries_.insert(name);
+  }
+
+  /// Its imports, and those of the tree's libraries that it opens by name, for which the same search applies.
+  std::vector<binary::Import> requests_of(const InventoryFile& file, const InventoryFile& root) const {
+    std::vector<binary::Import> requests = file.binary->imports;
+    const binary::NvidiaLibrary* library = binary::find_nvidia_library(file.binary->soname);
+    if (&file == &root || library == nullptr || library->loads_by_name.empty()) return requests;
+    for (const InventoryFile* other : tree_.binaries()) {
+      if (binary::opens_by_name(file.binary->soname, other->binary->soname))
+        requests.push_back({other->binary->soname});
+    }
+    return requests;
   }
 
   static Strings search_folders(const Loading& loading) {

@@ -51,6 +51,7 @@ struct Binary {
   /// As stored, with colons between folders. The loader ignores `rpath` when there is a `runpath`.
   std::optional<std::string> runpath;
   std::optional<std::string> rpath;
+  std::uint64_t runpath_tag_offset = 0;  ///< Where in the file the DT_RUNPATH entry starts.
   std::string interpreter;
   std::vector<VersionNeed> version_needs;
   Strings versions_defined;

@@ -61,7 +61,7 @@ class ElfReader {
     if (const ElfSegment* segment = find_segment(ElfSegment::interpreter)) {
       binary_.interpreter = segment->content.padded_string(0, 4096);
     }
-    if (const ElfSegment* segment = find_segment(ElfSegment::dynamic)) read_dynamic(segment->content);
+    if (const ElfSegment* segment = find_segment(ElfSegment::dynamic)) read_dynamic(*segment);
     binary_.role = role();
 
     HostFile host{.binary = std::move(binary_), .linked_offsets = linked_offsets()};
@@ -109,12 +109,14 @@ class ElfReader {
     return std::string(strings_.c_string(offset, 32768));
   }
 
-  void read_dynamic(const ByteReader& table) {
+  void read_dynamic(const ElfSegment& segment) {
+    const ByteReader& table = segment.content;
     std::vector<std::pair<std::uint64_t, std::uint64_t>> entries;
     for (std::uint64_t at = 0; table.holds(at, 2 * elf_.word); at += 2 * elf_.word) {
       const std::uint64_t tag = table.number(at, elf_.word);
       if (tag == 0) break;
       entries.emplace_back(tag, table.number(at + elf_.word, elf_.word));
+      if (tag == tag_runpath) binary_.runpath_tag_offset = segment.offset + at;
       if (tag == tag_strings) strings_ = at_address(entries.back().second, "the dynamic string table");
     }
     for (const auto& [tag, value] : entries) {

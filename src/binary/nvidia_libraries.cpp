@@ -92,6 +92,13 @@ void drop_windows_version(std::string& stem) {
   if (numbers.starts_with("64") || numbers.starts_with('_')) stem.resize(end);
 }
 
+/// "13" for libnvrtc-builtins.so.13.0. Empty for a DLL.
+std::string_view soname_major(std::string_view name) {
+  const std::size_t at = name.find(".so.");
+  const std::string_view version = at == std::string_view::npos ? "" : name.substr(at + 4);
+  return version.substr(0, version.find('.'));
+}
+
 }  // namespace
 
 std::string library_stem(std::string_view name) {
@@ -117,6 +124,12 @@ const NvidiaLibrary* find_nvidia_library(std::string_view name) {
   const auto* found = std::ranges::find_if(
       nvidia_libraries, [&](const NvidiaLibrary& library) { return glob_match(lower(library.stem), stem); });
   return found == std::end(nvidia_libraries) ? nullptr : found;
+}
+
+bool opens_by_name(std::string_view soname, std::string_view name) {
+  const NvidiaLibrary* library = find_nvidia_library(soname);
+  return library != nullptr && !library->loads_by_name.empty() &&
+         glob_match(library->loads_by_name, library_stem(name)) && soname_major(name) == soname_major(soname);
 }
 
 bool is_driver_library(std::string_view name) {

@@ -29,6 +29,9 @@ std::string library_stem(std::string_view name);
 /// Null for anyone else's library.
 const NvidiaLibrary* find_nvidia_library(std::string_view name);
 
+/// Whether NVIDIA's library `soname` opens the library `name` at run time, and cannot do without it.
+bool opens_by_name(std::string_view soname, std::string_view name);
+
 /// libcuda, nvcuda.dll, NVML and the rest of what the driver installs.
 bool is_driver_library(std::string_view name);
 

@@ -5,6 +5,7 @@ namespace cuship::cli {
 // Each is defined in the file of its name.
 Subcommand audit_command();
 Subcommand pack_command();
+Subcommand diff_command();
 Subcommand doctor_command();
 Subcommand toolkit_command();
 Subcommand github_command();
@@ -15,6 +16,7 @@ std::vector<Subcommand> all_commands() {
   std::vector<Subcommand> commands;
   commands.push_back(audit_command());
   commands.push_back(pack_command());
+  commands.push_back(diff_command());
   commands.push_back(doctor_command());
   commands.push_back(toolkit_command());
   commands.push_back(github_command());

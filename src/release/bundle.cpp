@@ -40,6 +40,17 @@ Strings runpath_folders(const InventoryFile& file) {
   return folders;
 }
 
+/// Writes a new file, since a staged one may be read-only or share its bytes with the build folder.
+void turn_runpath_into_rpath(const fs::path& file, std::uint64_t tag_offset) {
+  constexpr char runpath_tag = 29;
+  constexpr char rpath_tag = 15;
+  const fs::perms permissions = fs::status(file).permissions();
+  std::string bytes = read_file(file);
+  bytes.at(bytes.find(runpath_tag, tag_offset)) = rpath_tag;
+  write_file(file, bytes);
+  fs::permissions(file, permissions);
+}
+
 class Bundler {
  public:
   explicit Bundler(const BundleRequest& request)
@@ -56,7 +67,10 @@ class Bundler {
     }
     const std::string folder = best_folder();
     for (; !wanted_.empty(); wanted_.pop_front()) copy(wanted_.front(), folder);
-    if (request_.os == Os::linux_os) link_for_other_users(folder);
+    if (request_.os == Os::linux_os) {
+      link_for_other_users(folder);
+      for (const BundleUser& user : users_) pass_on_search_path(*user.file);
+    }
     std::ranges::sort(bundle_.libraries, {}, &BundledLibrary::path);
     return std::move(bundle_);
   }
@@ -137,7 +151,9 @@ class Bundler {
                                  .needed_by = wanted.needed_by,
                                  .bytes = mapped.bytes().size(),
                                  .sha256 = sha256(mapped.bytes())};
-    want_needs_of(read_library(source.file, mapped.bytes()), library.path);
+    const binary::Binary contents = read_library(source.file, mapped.bytes());
+    if (want_needs_of(contents, library.path) && !contents.runpath && !contents.rpath)
+      pathless_.push_back(wanted.name);
     const fs::path target = request_.destination / to_path(library.path);
     fs::create_directories(target.parent_path());
     fs::remove(target);
@@ -177,6 +193,23 @@ class Bundler {
     }
   }
 
+  /// libnvrtc has no search path with which to find its builtins, and may not be given one. It inherits the
+  /// RPATH of the file that loads it, though not a RUNPATH, and the two differ only in their tag.
+  void pass_on_search_path(const InventoryFile& file) {
+    const auto& imports = file.binary->imports;
+    const auto import = std::ranges::find_first_of(imports, pathless_, {}, &binary::Import::name);
+    if (import == imports.end() || !file.binary->runpath ||
+        binary::find_nvidia_library(file.inner_path) != nullptr)
+      return;
+    turn_runpath_into_rpath(request_.stage / to_path(file.inner_path), file.binary->runpath_tag_offset);
+    bundle_.findings.push_back(
+        {.rule = "inherited-rpath",
+         .severity = Severity::note,
+         .message = fmt::format("the RUNPATH of {} became an RPATH, so that {} finds the libraries beside it",
+                                file.inner_path, import->name),
+         .subject = file.inner_path});
+  }
+
   const BundleRequest& request_;
   LibrarySources sources_;
   audit::Inventory staged_;
@@ -184,6 +217,7 @@ class Bundler {
   std::vector<BundleUser> users_;
   std::deque<Wanted> wanted_;
   std::set<std::string> asked_;
+  Strings pathless_;  ///< Bundled libraries that need others and have no search path.
   Bundle bundle_;
 };
 

@@ -43,7 +43,7 @@ struct Bundle {
 /// Follows the staged binaries' imports and copies NVIDIA's libraries, unmodified, to where the loader will
 /// look: on Linux a folder on the importer's RUNPATH (lib/ for `$ORIGIN:$ORIGIN/../lib`), on Windows the
 /// importer's own. The driver's libraries are never copied. A library that the toolkit lacks is an error
-/// finding.
+/// finding. A staged file changes in one case: a RUNPATH that libnvrtc must inherit becomes an RPATH.
 Bundle bundle_runtime(const BundleRequest& request);
 
 }  // namespace cuship::release

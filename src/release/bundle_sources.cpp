@@ -9,12 +9,6 @@
 namespace cuship::release {
 namespace {
 
-/// "13" for libnvrtc-builtins.so.13.0
-std::string soname_major(const std::string& name) {
-  const std::size_t at = name.find(".so.");
-  return at == std::string::npos ? "" : name.substr(at + 4, name.find('.', at + 4) - (at + 4));
-}
-
 /// Links may cross folders, as conda's do. The release gets them side by side.
 Strings link_chain(fs::path path, const fs::path& file) {
   const std::string last = to_text(file.filename());
@@ -54,15 +48,13 @@ std::optional<LibrarySource> LibrarySources::find(const std::string& name) const
 }
 
 Strings LibrarySources::opened_by_name(const std::string& soname) const {
-  const binary::NvidiaLibrary* library = binary::find_nvidia_library(soname);
-  if (library == nullptr || library->loads_by_name.empty()) return {};
   Strings names;
   for (const fs::path& path : files_) {
     const std::string name = to_text(path.filename());
-    if (!glob_match(library->loads_by_name, binary::library_stem(name))) continue;
+    if (!binary::opens_by_name(soname, name)) continue;
     if (os_ == Os::windows) {
       if (lower(name).ends_with(".dll")) names.push_back(name);
-    } else if (soname_major(name) == soname_major(soname)) {
+    } else {
       names.push_back(read_library(path, MappedFile(path).bytes()).soname);
     }
   }

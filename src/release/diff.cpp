@@ -1,0 +1,180 @@
+#include "release/diff.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "audit/load_system.hpp"
+#include "cuda/gpus.hpp"
+#include "release/diff_names.hpp"
+
+namespace cuship::release {
+namespace {
+
+using ChangeKind = GpuChange::Kind;
+
+ChangeKind kind_of_change(const GpuSupport& before, const GpuSupport& after) {
+  if (before.status == after.status) return ChangeKind::changed;
+  if (!before.runs()) return ChangeKind::gained;
+  if (!after.runs()) return ChangeKind::lost;
+  return after.status == audit::Status::jit ? ChangeKind::to_jit : ChangeKind::to_native;
+}
+
+/// Nothing if the side has rows and none for `gpu`: a manifest written before that GPU was known.
+std::optional<GpuSupport> support_of(const Snapshot& side, int gpu) {
+  if (side.gpus.empty()) return GpuSupport{};
+  const auto row = side.gpus.find(gpu);
+  return row == side.gpus.end() ? std::nullopt : std::optional(row->second);
+}
+
+Finding about_gpu(int gpu, std::string rule, Severity severity, const std::string& what, std::string fix) {
+  return {std::move(rule), severity, cuda::describe_gpu(gpu) + " " + what,
+          std::move(fix),  {},       cuda::capability_text(gpu)};
+}
+
+void compare_gpus(Diff& diff, const DiffOptions& options) {
+  std::set<int> gpus(options.gpus.begin(), options.gpus.end());
+  for (const Snapshot* side : {&diff.before, &diff.after}) {
+    for (const auto& [gpu, support] : side->gpus) {
+      if (options.gpus.empty()) gpus.insert(gpu);
+    }
+  }
+  for (const int gpu : gpus) {
+    const auto before = support_of(diff.before, gpu);
+    const auto after = support_of(diff.after, gpu);
+    if (before) diff.driver_before = std::max(diff.driver_before, before->min_driver);
+    if (after) diff.driver_after = std::max(diff.driver_after, after->min_driver);
+    if (before && after) {
+      if (*before != *after) diff.gpus.push_back({gpu, kind_of_change(*before, *after), *before, *after});
+    } else if (before ? before->runs() : !after || !after->runs()) {
+      // It may have been lost. Only a row that says it ran can make that an error.
+      diff.findings.push_back(about_gpu(gpu, "gpu-unrecorded", before ? Severity::error : Severity::warning,
+                                        "has no row in " + (before ? diff.after : diff.before).name,
+                                        "compare the archives instead of their manifests"));
+    }
+  }
+}
+
+Findings check_gpu_changes(const std::vector<GpuChange>& changes) {
+  Findings findings;
+  for (const auto& [gpu, kind, before, after] : changes) {
+    if (kind == ChangeKind::lost) {
+      findings.push_back(
+          about_gpu(gpu, "gpu-lost", Severity::error, "ran " + before.image + ", and now cannot run",
+                    "put that target back, or leave the GPU out of --gpus if dropping it is meant"));
+    } else if (kind == ChangeKind::to_jit) {
+      findings.push_back(about_gpu(
+          gpu, "gpu-moved-to-jit", Severity::warning,
+          fmt::format("ran {}, and now compiles {} when it first starts", before.image, after.image), ""));
+    }
+    if (after.runs() && after.cuda_arch < before.cuda_arch) {
+      findings.push_back(about_gpu(
+          gpu, "gpu-older-code", Severity::warning,
+          fmt::format("now runs code for __CUDA_ARCH__ {}, down from {}", after.cuda_arch, before.cuda_arch),
+          ""));
+    }
+  }
+  return findings;
+}
+
+/// One finding for all the GPUs whose driver rose alike.
+Findings check_driver_rises(const std::vector<GpuChange>& changes, std::optional<int> allowed) {
+  std::map<std::pair<int, int>, Strings> rises;
+  for (const auto& [gpu, kind, before, after] : changes) {
+    if (before.min_driver > 0 && after.min_driver > before.min_driver) {
+      rises[{before.min_driver, after.min_driver}].push_back(cuda::capability_text(gpu));
+    }
+  }
+  Findings findings;
+  for (const auto& [drivers, gpus] : rises) {
+    const bool fine = allowed && drivers.second <= *allowed;
+    findings.push_back(
+        {"driver-floor-rose", fine ? Severity::note : Severity::error,
+         fmt::format("the oldest driver rose from {} to {} for {}", drivers.first, drivers.second,
+                     join(gpus, ", ")),
+         fine ? ""
+              : fmt::format("`cuship audit` names the cause; pass --driver {} if the rise is meant",
+                            drivers.second)});
+  }
+  return findings;
+}
+
+Findings check_library_rises(const Diff& diff, const std::optional<Version>& allowed) {
+  // A side that asks for nothing counts as running on the oldest system that CUDA has supported.
+  const audit::Distribution oldest = audit::oldest_distribution_with({}).value();
+  const auto allowed_system = allowed ? audit::oldest_distribution_with(*allowed) : std::nullopt;
+  Findings findings;
+  const auto check = [&](const char* rule, const char* library, const std::optional<Version>& before,
+                         const std::optional<Version>& after, const Version& least, bool fine) {
+    if (!after || *after <= before.value_or(least)) return;
+    findings.push_back(
+        {rule, fine ? Severity::note : Severity::error,
+         fmt::format("the oldest {} rose from {} to {}", library, before ? to_string(*before) : "any",
+                     to_string(*after)),
+         fine ? "" : "build on the same system as before, or pass --glibc with the oldest that must work"});
+  };
+  check("glibc-floor-rose", "glibc", diff.before.glibc, diff.after.glibc, oldest.glibc,
+        allowed && diff.after.glibc <= allowed);
+  check("libstdcxx-floor-rose", "libstdc++ (GLIBCXX)", diff.before.libstdcxx, diff.after.libstdcxx,
+        oldest.glibcxx, allowed && (!allowed_system || diff.after.libstdcxx <= allowed_system->glibcxx));
+  return findings;
+}
+
+/// In the order of `before`, with what is new after it.
+std::vector<AmountChange> pair_amounts(const Amounts& before, const Amounts& after) {
+  std::vector<AmountChange> changes;
+  std::map<std::string, std::size_t> rows;
+  for (const auto& [amounts, side] :
+       {std::pair(&before, &AmountChange::before), std::pair(&after, &AmountChange::after)}) {
+    for (const auto& [name, amount] : *amounts) {
+      const auto [row, is_new] = rows.emplace(name, changes.size());
+      if (is_new) changes.push_back({name});
+      std::optional<double>& total = changes[row->second].*side;
+      total = total.value_or(0) + amount;
+    }
+  }
+  return changes;
+}
+
+std::vector<AmountChange> compare_files(const Snapshot& before, const Snapshot& after) {
+  Amounts old_files = before.files;
+  Amounts new_files = after.files;
+  if (before.lone_file && after.lone_file) old_files.at(0).first = new_files.at(0).first;
+  align_file_names(old_files, new_files);
+  std::vector<AmountChange> changes = pair_amounts(old_files, new_files);
+  std::erase_if(changes, [](const AmountChange& change) { return change.before == change.after; });
+  std::ranges::stable_sort(changes, std::greater(),
+                           [](const AmountChange& change) { return std::abs(change.growth()); });
+  return changes;
+}
+
+}  // namespace
+
+std::string_view to_string(GpuChange::Kind kind) {
+  constexpr std::string_view names[] = {"gained", "lost", "to-jit", "to-native", "changed"};
+  return names[static_cast<int>(kind)];
+}
+
+Diff compare(Snapshot before, Snapshot after, const DiffOptions& options) {
+  Diff diff{std::move(before), std::move(after)};
+  compare_gpus(diff, options);
+  append(diff.findings, check_gpu_changes(diff.gpus));
+  append(diff.findings, check_driver_rises(diff.gpus, options.driver));
+  append(diff.findings, check_library_rises(diff, options.glibc));
+  diff.files = compare_files(diff.before, diff.after);
+  diff.images = pair_amounts(diff.before.images, diff.after.images);
+  if (!diff.before.phases.empty() && !diff.after.phases.empty())
+    diff.phases = pair_amounts(diff.before.phases, diff.after.phases);
+  return diff;
+}
+
+Diff diff_releases(const fs::path& before, const fs::path& after, const DiffOptions& options) {
+  Snapshot old_side = take_snapshot(before, options.gpus);
+  std::vector<int> gpus = options.gpus;
+  for (const auto& [gpu, support] : old_side.gpus) gpus.push_back(gpu);
+  return compare(std::move(old_side), take_snapshot(after, gpus), options);
+}
+
+}  // namespace cuship::release
