@@ -68,6 +68,13 @@ void make_empty_folder(const fs::path& folder) {
   fs::create_directories(folder);
 }
 
+Error file_error(const fs::filesystem_error& problem) {
+  return {Failure::system,
+          problem.code().message(),
+          "check the path, its permissions and the free space",
+          {to_text(problem.path1())}};
+}
+
 std::string random_token() {
   std::random_device source;
   return fmt::format("{:08x}{:08x}", source(), source());

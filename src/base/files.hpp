@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.hpp"
+
 namespace cuship {
 
 namespace fs = std::filesystem;
@@ -23,6 +25,9 @@ std::string read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view content);
 /// Creates `folder`, or empties it.
 void make_empty_folder(const fs::path& folder);
+
+/// What the standard library threw, as a system error that names the path.
+Error file_error(const fs::filesystem_error& problem);
 
 /// Hexadecimal digits that differ on every call.
 std::string random_token();

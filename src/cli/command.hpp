@@ -55,6 +55,9 @@ inline std::string matrix_path(const Arguments& arguments) {
 /// Every command, in the order that help lists them.
 std::vector<Subcommand> all_commands();
 
+/// `cuship launch SETTINGS COMPILER ARGUMENT...`, which a build puts in front of every compile.
+int run_launch(const Strings& words);
+
 /// Parses `words`, runs the command and returns its exit status.
 int run_command_line(const std::vector<Subcommand>& commands, const Strings& words);
 

@@ -20,17 +20,15 @@ int report_failure(const Error& error, const Strings& words) {
 
 int run_program(const Strings& words) {
   try {
+    // It runs once per compile, and must die with its compiler, so it skips the rest.
+    if (!words.empty() && words[0] == "launch") return run_launch(words);
     prepare_console();
     catch_interrupts();
     return run_command_line(all_commands(), words);
   } catch (const Error& error) {
     return report_failure(error, words);
   } catch (const fs::filesystem_error& problem) {
-    return report_failure({Failure::system,
-                           problem.code().message(),
-                           "check the path, its permissions and the free space",
-                           {to_text(problem.path1())}},
-                          words);
+    return report_failure(file_error(problem), words);
   } catch (const std::exception& problem) {
     return report_failure({Failure::system, problem.what()}, words);
   }

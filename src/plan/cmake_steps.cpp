@@ -134,9 +134,9 @@ bool cmake_accepts(const Version& cmake, cuda::Suffix suffix) {
   return cmake >= Version{{4, 0, 2}} || (cmake >= Version{{3, 31, 8}} && cmake < Version{{4}});
 }
 
-Strings compile_argv(const Plan& plan, int jobs, const Strings& targets) {
+Strings compile_argv(const Plan& plan, const Strings& targets) {
   Strings argv = {program_or(plan.facts.programs.ninja, "ninja"), "-C", to_text(plan.workspace.build()), "-j",
-                  std::to_string(jobs)};
+                  std::to_string(plan.parallelism.jobs)};
   if (!targets.empty()) argv.emplace_back("--");
   argv.insert(argv.end(), targets.begin(), targets.end());
   return argv;
@@ -166,7 +166,7 @@ void plan_cmake_steps(Plan& plan) {
   if (!variant.preset.empty()) configure.push_back("--preset=" + variant.preset);
   variables.append_to(configure);
   plan.steps.push_back({"configure", configure});
-  plan.steps.push_back({"compile", compile_argv(plan, plan.parallelism.jobs, variant.targets)});
+  plan.steps.push_back({"compile", compile_argv(plan, variant.targets)});
   if (!variant.install) return;
   const Strings install = {cmake, "--install", build, "--prefix", install_prefix};
   if (variant.components.empty()) plan.steps.push_back({"stage", install});

@@ -10,7 +10,10 @@ std::string to_json_text(const Measurements& measurements) {
   for (const auto& [object, cost] : measurements.compiles) {
     compiles[object] = {{"milliseconds", cost.milliseconds}, {"memory", cost.memory}};
   }
-  return dump({{"schema", 1}, {"cache_bytes", measurements.cache_bytes}, {"compiles", compiles}});
+  return dump({{"schema", 1},
+               {"cache_bytes", measurements.cache_bytes},
+               {"archive_bytes", measurements.archive_bytes},
+               {"compiles", compiles}});
 }
 
 Measurements parse_measurements(std::string_view text, const std::string& origin) {
@@ -18,6 +21,7 @@ Measurements parse_measurements(std::string_view text, const std::string& origin
   Measurements measurements;
   try {
     measurements.cache_bytes = json.value("cache_bytes", std::uint64_t{0});
+    measurements.archive_bytes = json.value("archive_bytes", std::uint64_t{0});
     for (const auto& [object, cost] : json.at("compiles").items()) {
       constexpr std::int64_t a_week = 604'800'000;
       measurements.compiles[object] = {std::clamp<std::int64_t>(cost.at("milliseconds"), 0, a_week),

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "base/quoting.hpp"
 #include "base/sha256.hpp"
 #include "plan/steps.hpp"
@@ -40,11 +38,9 @@ void plan_toolkit(Plan& plan) {
 }
 
 void plan_jobs(Plan& plan) {
-  std::set<cuda::Arch> sources;
-  for (const cuda::ArchEntry& entry : plan.pins.archs) sources.insert(entry.source);
   const int threads = nvcc_threads_in(plan.cuda_flags).value_or(plan.variant.nvcc_threads);
   plan.parallelism =
-      size_jobs(plan.variant, plan.facts.resources, plan.facts.measured, threads, sources.size());
+      size_jobs(plan.variant, plan.facts.resources, plan.facts.measured, threads, plan.pins.archs);
   plan.reasons.push_back({"jobs", plan.parallelism.reason});
 }
 
@@ -89,7 +85,11 @@ Plan make_plan(const config::Project& project, const config::Variant& variant, c
   plan.workspace.root = facts.work_parent.value_or(facts.cache_folder / "work") /
                         to_path(variant.name + "-" + sha256(to_text(project.source)).substr(0, 8));
 
+  plan.unset = facts.replaced;
   plan.env = facts.platform_environment;
+  for (const std::string& name : facts.replaced) {
+    if (facts.environment.contains(name)) plan.env[name] = facts.environment.at(name);
+  }
   for (const auto& [name, value] : variant.env) plan.env[name] = value;
   if (build_variable(plan, "SOURCE_DATE_EPOCH").empty() && !facts.source.commit.empty()) {
     plan.env["SOURCE_DATE_EPOCH"] = std::to_string(facts.source.commit_time);  // Fixes __DATE__ and __TIME__.
@@ -109,6 +109,14 @@ Plan make_plan(const config::Project& project, const config::Variant& variant, c
     plan_command_steps(plan);
   }
   return plan;
+}
+
+void replan_steps(Plan& plan) {
+  config::Variant variant = plan.variant;
+  variant.jobs = plan.parallelism.jobs;
+  Plan again = make_plan(plan.project, variant, plan.facts);
+  plan.steps = std::move(again.steps);
+  plan.env = std::move(again.env);
 }
 
 }  // namespace cuship::plan

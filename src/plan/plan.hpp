@@ -34,9 +34,10 @@ struct Facts {
   std::optional<host::Toolkit> toolkit;
   std::vector<cuda::Arch> toolkit_targets;  ///< Only for a toolkit that the table lacks.
   Environment environment;                  ///< Inherited.
-  Environment platform_environment;         ///< What the platform's compiler needs added.
-  Environment preset;                       ///< The cache variables of the variant's CMake preset.
-  fs::path cuship;                          ///< This program, which launches every compile.
+  Strings replaced;  ///< Variables that a rebuild has changed in `environment`, or removed from it.
+  Environment platform_environment;  ///< What the platform's compiler needs added.
+  Environment preset;                ///< The cache variables of the variant's CMake preset.
+  fs::path cuship;                   ///< This program, which launches every compile.
   fs::path cache_folder;
   std::optional<fs::path> work_parent;  ///< In place of the cache folder's `work`.
   CacheFacts cache;
@@ -81,6 +82,7 @@ struct Plan {
   Workspace workspace;
   Strings cuda_flags;  ///< The user's and ours, less the architectures that CMake passes itself.
   Environment env;     ///< Added for every step.
+  Strings unset;       ///< Removed for every step.
   std::vector<Step> steps;
   std::string stem;  ///< PROJECT-VERSION-VARIANT
   std::vector<Reason> reasons;
@@ -89,8 +91,11 @@ struct Plan {
 
 Plan make_plan(const config::Project& project, const config::Variant& variant, const Facts& facts);
 
-/// The compile step at another job count, or for chosen Ninja targets.
-Strings compile_argv(const Plan& plan, int jobs, const Strings& targets);
+/// Brings the steps and their environment up to date after a change of `parallelism`.
+void replan_steps(Plan& plan);
+
+/// The compile step, for chosen Ninja targets.
+Strings compile_argv(const Plan& plan, const Strings& targets);
 
 /// A variable as the build's steps see it; empty if unset.
 std::string build_variable(const Plan& plan, const std::string& name);

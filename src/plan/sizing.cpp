@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "plan/compile_commands.hpp"
 
 namespace cuship::plan {
@@ -55,12 +57,14 @@ std::optional<int> nvcc_threads_in(const Strings& flags) {
 }
 
 Parallelism size_jobs(const config::Variant& variant, const host::Resources& resources,
-                      const Measurements& measured, int threads, std::size_t architectures) {
+                      const Measurements& measured, int threads, const cuda::ArchList& archs) {
+  std::set<cuda::Arch> sources;
+  for (const cuda::ArchEntry& entry : archs) sources.insert(entry.source);
   const Appetite appetite = appetite_of(variant, measured);
   Parallelism result;
   const int cores = std::max(1, resources.cores / variant.jobs.value_or(1));
   result.nvcc_threads =
-      std::max(1, std::min({threads == 0 ? cores : threads, cores, static_cast<int>(architectures)}));
+      std::max(1, std::min({threads == 0 ? cores : threads, cores, static_cast<int>(sources.size())}));
   const int fewest_jobs = variant.jobs.value_or(1);
   while (result.nvcc_threads > 1 &&
          jobs_that_fit(appetite, resources.memory, result.nvcc_threads, fewest_jobs) < fewest_jobs) {
@@ -96,9 +100,9 @@ CacheSize size_cache(const CacheFacts& facts) {
   CacheSize size{facts.footprints * 3,
                  fmt::format("three times the {} that the last builds used", format_size(facts.footprints))};
   if (size.bytes < smallest_cache) size = {smallest_cache, "the least that a CUDA build should have"};
-  if (facts.free_disk && size.bytes > (*facts.free_disk + facts.in_use) / 2) {
+  if (facts.free_disk && size.bytes > (*facts.free_disk + facts.footprints) / 2) {
     // ccache reads a size of 0 as no limit.
-    size = {std::max<std::uint64_t>((*facts.free_disk + facts.in_use) / 2, 1'000'000),
+    size = {std::max<std::uint64_t>((*facts.free_disk + facts.footprints) / 2, 1'000'000),
             fmt::format("half of the room on a disk with {} free", format_size(*facts.free_disk))};
   }
   return size;

@@ -19,16 +19,15 @@ struct Parallelism {
 };
 
 /// `threads` is what the matrix or the project asks of nvcc; 0 is nvcc's "all cores". nvcc has no use for
-/// more threads than `architectures`.
+/// more threads than `archs` has architectures.
 Parallelism size_jobs(const config::Variant& variant, const host::Resources& resources,
-                      const Measurements& measured, int threads, std::size_t architectures);
+                      const Measurements& measured, int threads, const cuda::ArchList& archs);
 
 /// The value of nvcc's --threads among `flags`.
 std::optional<int> nvcc_threads_in(const Strings& flags);
 
 struct CacheFacts {
   std::optional<std::uint64_t> free_disk;
-  std::uint64_t in_use = 0;                 ///< What the cache holds already.
   std::uint64_t footprints = 0;             ///< Of the last build of each variant that shares the cache.
   std::optional<std::uint64_t> fixed_size;  ///< CUSHIP_CACHE_SIZE
 };

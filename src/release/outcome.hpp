@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "archive/writer.hpp"
-#include "base/finding.hpp"
+#include "audit/report.hpp"
+#include "base/error.hpp"
 #include "plan/plan.hpp"
 
 namespace cuship::release {
@@ -39,6 +40,8 @@ struct CacheUse {
 
 struct Outcome {
   plan::Plan plan;
+  std::optional<Failure> failure;      ///< Set if the build stopped; `findings` then ends with why.
+  std::optional<audit::Report> audit;  ///< Of the staged files or, if the build stopped sooner, of the list.
   std::vector<PhaseTime> phases;
   CacheUse cache;
   std::vector<FileTime> slowest;  ///< Up to ten of the files that were really compiled, slowest first.

@@ -1,0 +1,45 @@
+#include "release/verify.hpp"
+
+#include "base/json.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+
+namespace cuship::cli {
+namespace {
+
+int run_verify(const Arguments& arguments) {
+  Findings findings;
+  Strings checked;
+  for (const std::string& name : arguments.values("MANIFEST")) {
+    const release::Manifest manifest = release::read_manifest(to_path(name));
+    const auto folder = arguments.value("--dir");
+    append(findings,
+           release::verify_release(manifest, folder ? to_path(*folder) : manifest.file.parent_path()));
+    for (const release::ManifestAsset& archive : manifest.archives) checked.push_back(archive.name);
+  }
+  say(findings);
+  if (arguments.flag("--json")) {
+    print(dump({{"schema", 1},
+                {"ok", findings.empty()},
+                {"archives", checked},
+                {"findings", findings_json(findings)}}));
+  } else if (findings.empty()) {
+    for (const std::string& name : checked) print(printable(name) + ": OK\n");
+  }
+  return findings.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+Subcommand verify_command() {
+  return {"verify",
+          "Check archives, and every file in them, against their manifest",
+          {{"MANIFEST", "FILE", "The manifests that `build` wrote", true, true},
+           {"--dir", "DIR", "Where the archives are (default: beside the manifest)"},
+           json_option()},
+          {"cuship verify dist/demo-1.0.0-linux-x64-cpu.manifest.json",
+           "cuship verify dist/*.manifest.json --dir downloads"},
+          run_verify};
+}
+
+}  // namespace cuship::cli

@@ -1,0 +1,186 @@
+#include "release/pin_check.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "audit/acceptance.hpp"
+#include "base/quoting.hpp"
+#include "cuda/arch_syntax.hpp"
+#include "cuda/toolkits.hpp"
+
+namespace cuship::release {
+namespace {
+
+using Images = std::set<cuda::Target>;
+
+/// Files that are compiled alike, and that the matrix accepts alike.
+struct FileGroup {
+  Images images;
+  const config::Acceptance* acceptance = nullptr;
+  Strings files;
+};
+
+Images images_of(const cuda::ArchList& list) {
+  const auto targets = cuda::targets_of(list);
+  return {targets.begin(), targets.end()};
+}
+
+cuda::ArchList list_of(const Images& images) {
+  std::map<std::pair<cuda::Arch, cuda::Arch>, cuda::ArchEntry> entries;
+  for (const cuda::Target& image : images) {
+    auto& entry =
+        entries
+            .try_emplace({image.arch, image.source}, cuda::ArchEntry{image.arch, false, false, image.source})
+            .first->second;
+    (image.kind == cuda::ImageKind::cubin ? entry.cubin : entry.ptx) = true;
+  }
+  cuda::ArchList list;
+  for (const auto& [key, entry] : entries) list.push_back(entry);
+  return list;
+}
+
+std::string names_of(const Images& images, const Images& except = {}) {
+  Images rest;
+  std::set_difference(images.begin(), images.end(), except.begin(), except.end(),
+                      std::inserter(rest, rest.end()));
+  return join(to_strings(list_of(rest)), ";");
+}
+
+Strings all_arguments(const plan::Plan& plan, const plan::CompileCommand& command) {
+  Strings words = shell_words(plan::build_variable(plan, "NVCC_PREPEND_FLAGS"));
+  words.insert(words.end(), command.argv.begin(), command.argv.end());
+  for (std::string& word : shell_words(plan::build_variable(plan, "NVCC_APPEND_FLAGS")))
+    words.push_back(std::move(word));
+  return words;
+}
+
+Images images_compiled(const plan::Plan& plan, const plan::CompileCommand& command,
+                       const Strings& arguments) {
+  cuda::ArchList list;
+  try {
+    list = cuda::archs_in_nvcc_arguments(arguments, plan.pins.cuda);
+  } catch (const Error& error) {
+    throw Error(
+        Failure::check,
+        {{"pin-changed",
+          Severity::error,
+          "the pin did not hold: " + error.findings().front().message,
+          "turn off the project's own choice of architectures, or name its variable with `arch-variable`",
+          {to_text(command.file)}}});
+  }
+  const cuda::ToolkitFacts* facts = cuda::find_toolkit_facts(plan.pins.cuda.value());
+  if (list.empty() && facts != nullptr) list = {{facts->default_target, true, true, facts->default_target}};
+  return images_of(list);
+}
+
+/// Variables of the project's own that look as if they held its list.
+Strings arch_variables(const plan::Plan& plan) {
+  Strings names;
+  const fs::path cache = plan.workspace.build() / "CMakeCache.txt";
+  for (const std::string& line : split(fs::exists(cache) ? read_file(cache) : "", "\n")) {
+    const std::string name = line.substr(0, line.find(':'));
+    const std::string word = lower(name);
+    if (name.starts_with("CMAKE_") || contains(name, " ") || contains(line, ":INTERNAL=") ||
+        contains(line, ":BOOL="))
+      continue;
+    if (contains(word, "arch") && !contains(word, "search") &&
+        (contains(word, "cuda") || contains(word, "gpu")) && name != plan.variant.arch_variable) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+Finding pin_changed(const plan::Plan& plan, const FileGroup& group) {
+  const Images pinned = images_of(plan.pins.archs);
+  std::string message =
+      fmt::format("the pin did not hold: {} was asked for, and {}{} would be compiled for {}",
+                  join(to_strings(plan.pins.archs), ";"), group.files.front(),
+                  group.files.size() > 1 ? fmt::format(" and {} more", group.files.size() - 1) : "",
+                  names_of(group.images));
+  if (const auto lost = names_of(pinned, group.images); !lost.empty()) message += "; lost: " + lost;
+  if (const auto added = names_of(group.images, pinned); !added.empty()) message += "; added: " + added;
+  const Strings variables = arch_variables(plan);
+  return {"pin-changed",
+          Severity::error,
+          message,
+          (variables.empty() ? "name the project's own variable with `arch-variable`"
+                             : "try `arch-variable: " + join(variables, "` or `") + "`") +
+              ", ask for what the project builds, or add `accept: [{rule: pin-changed, reason: ...}]`",
+          plan.variant.place(plan.variant.archs.empty() ? "profile" : "archs"),
+          group.files.front()};
+}
+
+}  // namespace
+
+PinCheck check_pins(const plan::Plan& plan, const std::vector<plan::CompileCommand>& commands) {
+  PinCheck check{plan.pins};
+  std::vector<FileGroup> groups;
+  std::set<std::optional<std::string>> modes;
+  for (const plan::CompileCommand& command : commands) {
+    if (!command.is_cuda()) continue;
+    const std::string file = to_text(command.file.lexically_proximate(plan.project.source));
+    if (!plan.variant.uses_cuda) {
+      throw Error(
+          Failure::check,
+          {{"cuda-unplanned", Severity::error,
+            fmt::format("{} has no `cuda` key, and yet nvcc would compile {}", plan.variant.name, file),
+            "give it `cuda` and `archs`, or turn the project's CUDA option off under `cmake`",
+            plan.variant.place("name")}});
+    }
+    const std::string& nvcc = *std::find_if(command.argv.begin(), command.argv.end(), plan::is_nvcc);
+    if (plan.facts.toolkit &&
+        !is_within(resolved(find_program(nvcc).value_or(to_path(nvcc))), plan.facts.toolkit->root) &&
+        resolved(to_path(nvcc)) != resolved(plan.facts.toolkit->nvcc)) {
+      throw Error(
+          Failure::check,
+          {{"toolkit-changed", Severity::error,
+            fmt::format("the project compiles with {}, not with {}", nvcc, to_text(plan.facts.toolkit->nvcc)),
+            "have it leave CMAKE_CUDA_COMPILER alone when that is already set", plan.variant.place("cuda")}});
+    }
+    const Strings arguments = all_arguments(plan, command);
+    FileGroup group{images_compiled(plan, command, arguments),
+                    audit::find_acceptance({.rule = "pin-changed", .subject = file}, plan.variant.accept)};
+    auto known = std::find_if(groups.begin(), groups.end(), [&](const FileGroup& other) {
+      return other.images == group.images && other.acceptance == group.acceptance;
+    });
+    if (known == groups.end()) known = groups.insert(known, std::move(group));
+    known->files.push_back(file);
+    modes.insert(plan::compress_mode_in(arguments));
+    if (const auto threads = plan::nvcc_threads_in(arguments)) {
+      check.nvcc_threads =
+          *threads == 0 || check.nvcc_threads == 0 ? 0 : std::max(*threads, check.nvcc_threads.value_or(1));
+    }
+  }
+  if (!plan.variant.uses_cuda) return check;
+
+  if (groups.empty()) {
+    check.findings.push_back({"pin-changed", Severity::error,
+                              "the pin did not hold: as configured, the project compiles nothing with nvcc",
+                              "turn its CUDA option on under `cmake`, and check `targets`",
+                              plan.variant.place("cuda")});
+  }
+  std::stable_sort(groups.begin(), groups.end(),
+                   [](const auto& a, const auto& b) { return a.files.size() > b.files.size(); });
+  const Images pinned = images_of(plan.pins.archs);
+  for (const FileGroup& group : groups) {
+    if (group.images != pinned) check.findings.push_back(pin_changed(plan, group));
+  }
+  if (!groups.empty() && groups.front().images != pinned)
+    check.effective.archs = list_of(groups.front().images);
+  for (const auto& mode : modes) {
+    if (mode == plan.pins.compress_mode) continue;
+    check.findings.push_back(
+        {"compression-changed", Severity::warning,
+         fmt::format("the project compiles with compression mode {}, where the plan has {}",
+                     mode.value_or("default"), plan.pins.compress_mode.value_or("default")),
+         "set the project's own option, or `compress-mode`, so that they agree",
+         plan.variant.place("compress-mode")});
+    if (modes.size() == 1 || mode == "size") check.effective.compress_mode = mode;
+  }
+  check.findings = audit::apply_acceptances(check.findings, plan.variant.accept);
+  return check;
+}
+
+}  // namespace cuship::release

@@ -1,0 +1,56 @@
+#include "release/provenance.hpp"
+
+#include "archive/versions.hpp"
+#include "base/process.hpp"
+#include "release/secrets.hpp"
+
+namespace cuship::release {
+
+std::map<std::string, Tool> tools_of(const plan::Plan& plan) {
+  std::map<std::string, Tool> tools = {{"cuship", {std::string(program_version())}}};
+  for (const auto& [name, version] : archive::library_versions()) tools[name] = {version};
+  const auto add = [&](const char* name, const std::optional<host::Program>& program) {
+    if (program) tools[name] = {to_string(program->version), to_text(program->path)};
+  };
+  const host::Programs& programs = plan.facts.programs;
+  if (plan.variant.commands.empty()) {
+    add("cmake", programs.cmake);
+    add("ninja", programs.ninja);
+  } else if (const std::string& first = plan.variant.commands[0].at(0); !contains(first, "/")) {
+    add("command", host::probe_program(first, plan.env));
+  }
+  if (plan.cache) add("ccache", programs.ccache);
+  if (const auto& toolkit = plan.facts.toolkit) add("nvcc", host::Program{toolkit->nvcc, toolkit->version});
+  if (const auto& compiler = programs.compiler) {
+    const std::string path = to_text(compiler->path);
+    tools["compiler"] = {std::string(to_string(compiler->kind)) + " " + to_string(compiler->version), path};
+    if (compiler->kind != host::CompilerKind::msvc) {
+      add("linker", host::probe_program(capture({path, "-print-prog-name=ld"}).value_or("ld"), plan.env));
+    }
+  }
+  // The C library's start-up files and headers end up in every binary.
+  if (const auto libc = capture({"getconf", "GNU_LIBC_VERSION"})) tools["libc"] = {*libc};
+  return tools;
+}
+
+const Strings& output_variables() {
+  static const Strings names = split(
+      "CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CUDAFLAGS CUDAHOSTCXX NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS "
+      "NVCC_CCBIN "
+      "CUDAFE_FLAGS PTXAS_FLAGS CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH CMAKE_PREFIX_PATH "
+      "CMAKE_TOOLCHAIN_FILE CMAKE_INSTALL_MODE PKG_CONFIG_PATH SOURCE_DATE_EPOCH CL _CL_ LINK _LINK_",
+      " ");
+  return names;
+}
+
+Environment recorded_environment(const plan::Plan& plan) {
+  Environment recorded;
+  for (const std::string& name : output_variables()) {
+    const auto found = plan.facts.environment.find(name);
+    if (found == plan.facts.environment.end() || found->second.empty()) continue;
+    recorded[name] = is_secret(name, found->second) ? std::string(withheld) : found->second;
+  }
+  return recorded;
+}
+
+}  // namespace cuship::release

@@ -1,0 +1,46 @@
+#pragma once
+
+// Builds a recorded release again, in a temporary clone and without the compiler cache.
+
+#include <optional>
+
+#include "release/manifest.hpp"
+#include "release/session.hpp"
+
+namespace cuship::release {
+
+struct ReproduceOptions {
+  std::optional<fs::path>
+      source;                   ///< The checkout. Default: the one around the current folder or the manifest.
+  std::optional<fs::path> out;  ///< Where to keep the rebuilt files.
+  std::optional<int> jobs;
+  std::function<void(std::string_view)> install_toolkit;  ///< If set, a missing toolkit is installed.
+};
+
+class Reproduction {
+ public:
+  /// Gets the source and plans the build. Runs nothing that the manifest names.
+  Reproduction(Manifest manifest, ReproduceOptions options);
+
+  /// What would run. Needs no toolkit.
+  plan::Plan plan() const;
+
+  /// How this machine and checkout differ from the record: warnings.
+  Findings differences(const plan::Plan& plan) const;
+
+  /// Builds, and returns an error for each archive and file that came out differently. Throws if the build
+  /// fails.
+  Findings run(const Observer& observer) const;
+
+ private:
+  void get_source();
+  plan::Plan make_plan(bool to_build) const;
+
+  Manifest manifest_;
+  ReproduceOptions options_;
+  TempFolder folder_;
+  config::Matrix matrix_;
+  Findings source_findings_;
+};
+
+}  // namespace cuship::release

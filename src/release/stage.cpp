@@ -1,0 +1,157 @@
+#include "release/stage.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "base/interrupt.hpp"
+#include "release/diagnosis.hpp"
+
+namespace cuship::release {
+namespace {
+
+bool is_present(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
+
+std::set<fs::path> matches_of(const std::string& pattern, const fs::path& root) {
+  const auto wildcard = pattern.find_first_of("*?");
+  if (wildcard == std::string::npos) {
+    fs::path path = (root / to_path(pattern)).lexically_normal();
+    if (!path.has_filename()) path = path.parent_path();
+    return is_present(path) ? std::set{path} : std::set<fs::path>{};
+  }
+  const std::size_t fixed = pattern.rfind('/', wildcard) + 1;
+  const fs::path base = root / to_path(pattern.substr(0, fixed));
+  const std::string rest = pattern.substr(fixed);
+  const auto levels = std::count(rest.begin(), rest.end(), '/');
+  std::set<fs::path> found;
+  std::error_code absent;
+  for (fs::recursive_directory_iterator entry(base, absent), end; entry != end; ++entry) {
+    const bool internal = entry->path().filename() == "CMakeFiles" || entry->path().filename() == ".git";
+    const bool match = !internal && glob_match(rest, to_text(entry->path().lexically_relative(base)));
+    if (match) found.insert(entry->path());
+    if (internal || match || (!contains(rest, "**") && entry.depth() >= levels))
+      entry.disable_recursion_pending();
+  }
+  return found;
+}
+
+/// Copies files into the stage, and remembers where each came from.
+class Stager {
+ public:
+  void copy(const fs::path& from, const fs::path& to, const config::StageRule& rule) {
+    throw_if_interrupted();
+    const fs::file_status status = fs::symlink_status(from);
+    if (fs::is_directory(status)) {
+      fs::create_directories(to);
+      for (const auto& entry : fs::directory_iterator(from))
+        copy(entry.path(), to / entry.path().filename(), rule);
+      return;
+    }
+    const auto [origin, is_new] = origins_.try_emplace(to, from.lexically_normal());
+    if (!is_new && origin->second == from.lexically_normal()) return;
+    if (is_present(to)) {
+      mistakes.push_back(
+          {"stage-collision", Severity::error,
+           fmt::format("{} would replace {} in the release", to_text(from),
+                       is_new ? "the installed " + to_text(to.filename()) : to_text(origin->second)),
+           "narrow the pattern, or give it another `to`", rule.location});
+      return;
+    }
+    fs::create_directories(to.parent_path());
+    if (!fs::is_symlink(status)) {
+      fs::copy_file(from, to);
+      return;
+    }
+    fs::copy_symlink(from, to);
+    const fs::path target = fs::read_symlink(from);
+    if (!target.has_parent_path() && fs::is_regular_file(from))
+      copy(from.parent_path() / target, to.parent_path() / target, rule);
+  }
+
+  Findings mistakes;
+
+ private:
+  std::map<fs::path, fs::path> origins_;
+};
+
+Finding matches_nothing(const config::StageRule& rule, const fs::path& root) {
+  const std::string leaf = rule.pattern.substr(rule.pattern.rfind('/') + 1);
+  const std::set<fs::path> elsewhere = leaf.find_first_not_of("*?") == std::string::npos
+                                           ? std::set<fs::path>{}
+                                           : matches_of("**/" + leaf, root);
+  return {"stage-unmatched", Severity::error,
+          fmt::format("the pattern '{}' matches nothing in {}", rule.pattern, to_text(root)),
+          elsewhere.empty()
+              ? "correct or remove it; `from` looks in the build folder, and `source` in the project's"
+              : "did you mean '" + to_text(elsewhere.begin()->lexically_relative(root)) + "'?",
+          rule.location};
+}
+
+/// The first file under `folder`, if there is one.
+std::optional<fs::path> any_file_in(const fs::path& folder) {
+  std::error_code absent;
+  for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) {
+    if (entry.is_symlink() || !entry.is_directory()) return entry.path();
+  }
+  return std::nullopt;
+}
+
+void install(Session& session) {
+  const plan::Plan& plan = session.plan();
+  for (const plan::Step& step : plan.steps) {
+    if (step.name != "stage") continue;
+    Command command = session.command(step.argv);
+    // With DESTDIR, a rule with an absolute destination cannot write to this machine.
+    command.env["DESTDIR"] = to_text(plan.workspace.installed());
+    Diagnosis diagnosis;
+    if (session.run(command, [&](std::string_view line) { diagnosis.read(line); }) == 0) continue;
+    throw Error(
+        Failure::system,
+        {{"install-failed", Severity::error,
+          "`cmake --install` failed:\n  " + join(diagnosis.excerpt(), "\n  "),
+          (plan.variant.targets.empty()
+               ? ""
+               : "it may install more than `targets` builds: name `components`, or `stage` patterns; ") +
+              session.how_to_repeat(command)}});
+  }
+  const fs::path tree = plan.workspace.installed() / fs::path(plan::install_prefix).relative_path();
+  if (fs::exists(tree)) fs::rename(tree, plan.workspace.stage());
+  if (const auto stray = any_file_in(plan.workspace.installed())) {
+    throw Error(Failure::input,
+                "the project installs /" + to_text(stray->lexically_relative(plan.workspace.installed())) +
+                    ", outside the release",
+                "give that install rule a relative destination, leave it out with `components`, or use "
+                "`stage` patterns",
+                plan.variant.place("stage"));
+  }
+}
+
+}  // namespace
+
+void stage_by_patterns(const std::vector<config::StageRule>& rules, const fs::path& build,
+                       const fs::path& source, const fs::path& stage) {
+  Stager stager;
+  for (const config::StageRule& rule : rules) {
+    const fs::path& root = rule.from_source ? source : build;
+    const std::set<fs::path> matches = matches_of(rule.pattern, root);
+    if (matches.empty()) stager.mistakes.push_back(matches_nothing(rule, root));
+    for (const fs::path& match : matches)
+      stager.copy(match, (stage / to_path(rule.to) / match.filename()).lexically_normal(), rule);
+  }
+  if (!stager.mistakes.empty()) throw Error(Failure::input, stager.mistakes);
+}
+
+void stage_release(Session& session) {
+  const plan::Plan& plan = session.plan();
+  install(session);
+  stage_by_patterns(plan.variant.stage, plan.workspace.build(), plan.project.source, plan.workspace.stage());
+  if (any_file_in(plan.workspace.stage())) return;
+  throw Error(Failure::input, "nothing was staged for " + plan.variant.name,
+              plan.variant.commands.empty()
+                  ? "add install() rules to the project, or list the files under `stage`"
+                  : "have the command install into $CUSHIP_STAGE, or list the files under `stage`",
+              plan.variant.place("stage"));
+}
+
+}  // namespace cuship::release

@@ -1,0 +1,78 @@
+#include "release/workspace.hpp"
+
+#include "base/error.hpp"
+#include "base/quoting.hpp"
+#include "release/history.hpp"
+
+namespace cuship::release {
+namespace {
+
+fs::path lock_file_of(const fs::path& workspace) { return fs::path(workspace) += ".lock"; }
+
+void remove_expired_workspaces(const fs::path& parent) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(parent, ignored)) {
+    if (!entry.is_directory(ignored) || !is_expired(entry.path())) continue;
+    const FileLock lock(lock_file_of(entry.path()));
+    if (is_expired(entry.path())) fs::remove_all(entry.path(), ignored);
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<FileLock> open_workspace(const plan::Plan& plan, const std::function<void()>& on_wait) {
+  const fs::path& root = plan.workspace.root;
+  if (to_text(root).find_first_of(";\"$\n") != std::string::npos) {
+    throw Error(Failure::input, "CMake cannot build in a folder with ; \" or $ in its path",
+                "name another with --work-dir or CUSHIP_CACHE_DIR", {to_text(root)});
+  }
+  if (!plan.facts.work_parent) remove_expired_workspaces(root.parent_path());
+  auto lock = std::make_unique<FileLock>(lock_file_of(root), on_wait);
+  // A compiler of a build that was killed may still be writing here.
+  std::error_code busy;
+  for (int attempt = 0; attempt < 20 && (attempt == 0 || busy); ++attempt) fs::remove_all(root, busy);
+  make_empty_folder(root);
+  fs::create_directories(plan.workspace.build());
+  return lock;
+}
+
+LauncherSettings set_up_launcher(const plan::Plan& plan) {
+  const plan::Workspace& workspace = plan.workspace;
+  LauncherSettings settings{.workspace = workspace.root, .nvcc_threads = plan.parallelism.nvcc_threads};
+  settings.aliases.push_back({to_text(workspace.build()), to_text(workspace.build())});
+  const auto alias = [&](const fs::path& folder, const char* name) {
+    if (link_folder(folder, workspace.root / name))
+      settings.aliases.push_back({to_text(folder), to_text(workspace.root / name)});
+  };
+  alias(plan.project.source, "src");
+  if (const auto& top = plan.facts.source.repository; top && *top != plan.project.source) alias(*top, "top");
+
+  if (const auto& toolkit = plan.facts.toolkit) {
+    settings.toolkit_root = toolkit->layout == host::Layout::distribution ? "" : to_text(toolkit->root);
+    settings.toolkit = toolkit->version;
+    if (!plan.variant.commands.empty() && plan.facts.os != Os::windows) {
+      const Strings argv = {to_text(plan.facts.cuship), "launch", to_text(workspace.launcher_settings()),
+                            to_text(toolkit->nvcc)};
+      write_file(workspace.nvcc_shim(), "#!/bin/sh\nexec " + shell_line(argv) + " \"$@\"\n");
+      fs::permissions(workspace.nvcc_shim(), fs::perms::owner_all);
+    }
+  }
+  if (plan.cache) {
+    settings.ccache = to_text(plan.facts.programs.ccache.value().path);
+    settings.cache_folder = plan.cache->folder;
+    settings.cache_size = plan.cache->size;
+  }
+  fs::create_directories(settings.records());
+  write_launcher_settings(workspace.launcher_settings(), settings);
+  return settings;
+}
+
+fs::path real_path(const LauncherSettings& launcher, const fs::path& folder, const std::string& printed) {
+  fs::path path = (folder / to_path(printed)).lexically_normal();
+  for (const auto& [real, alias] : launcher.aliases) {
+    if (is_within(path, to_path(alias))) return to_path(real) / path.lexically_relative(to_path(alias));
+  }
+  return path;
+}
+
+}  // namespace cuship::release
