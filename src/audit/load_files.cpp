@@ -19,8 +19,8 @@ Finding about_file(const InventoryFile& file, std::string rule, Severity severit
 std::optional<Finding> bad_search_entry(const InventoryFile& file, const std::string& entry,
                                         Severity severity) {
   if (entry.starts_with("$ORIGIN") || entry.starts_with("${ORIGIN}")) return std::nullopt;
-  const std::string list =
-      fmt::format("the {} of {}", file.binary->runpath ? "RUNPATH" : "RPATH", file.inner_path);
+  const std::string list = fmt::format("the {} of {}", file.binary->runpath ? "RUNPATH" : "RPATH",
+                                       archive::leaf_of(file.inner_path));
   const std::string fix =
       "keep only entries that start with $ORIGIN; with CMake, set CMAKE_INSTALL_RPATH and install";
   if (entry.empty()) {

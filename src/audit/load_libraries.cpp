@@ -20,9 +20,10 @@ Os os_of(const LibraryRequest& request) { return request.importer->binary->os.va
 
 std::string needs_phrase(const UnmetRequests& requests) {
   const LibraryRequest& first = *requests.front();
-  if (requests.size() == 1) return fmt::format("{} needs {}", first.importer->inner_path, first.import.name);
-  return fmt::format("{} and {} need {}", first.importer->inner_path,
-                     count_of(requests.size() - 1, "other file"), first.import.name);
+  const std::string file = archive::leaf_of(first.importer->inner_path);
+  if (requests.size() == 1) return fmt::format("{} needs {}", file, first.import.name);
+  return fmt::format("{} and {} need {}", file, count_of(requests.size() - 1, "other file"),
+                     first.import.name);
 }
 
 Finding about_library(const LibraryRequest& request, std::string rule, Severity severity, std::string message,
@@ -70,20 +71,23 @@ Finding unreachable_library(const LoadCase& load, const LibraryRequest& request,
       how_to_reach(request, place));
 }
 
+/// Another archive that was scanned may be a companion or a rival variant. Only the user can say which.
+std::string how_to_supply(const LoadCase& load, const LibraryRequest& request) {
+  for (const LoadTree& other : load.all_trees) {
+    if (other.tree().kind != Tree::Kind::file && place_of_library(other, request)) {
+      return fmt::format("{} has it; if users unpack that over this, name it with --companion",
+                         other.tree().name);
+    }
+  }
+  const bool from_toolkit = binary::find_nvidia_library(request.import.name) != nullptr;
+  return fmt::format("ship it{}, or declare it external (`external` in a matrix, --external for an audit)",
+                     from_toolkit ? " (`bundle-runtime: true`)" : "");
+}
+
 Finding absent_library(const LoadCase& load, const UnmetRequests& requests) {
   const LibraryRequest& first = *requests.front();
   const std::string& name = first.import.name;
   const std::string needs = needs_phrase(requests);
-  for (const LoadTree& other : load.all_trees) {
-    if (&other == &load.tree || other.tree().nested != load.tree.tree().nested) continue;
-    const auto place = place_of_library(other, first);
-    if (!place) continue;
-    // Archives that merely lie side by side are as likely to be rival variants as companions.
-    if (load.options.strict || other.tree().nested) break;
-    return about_library(first, "other-archive", Severity::note,
-                         fmt::format("{}, which comes from {}", needs, other.tree().name),
-                         "tell users to put the two together, where the loader finds the library");
-  }
   if (const auto provider = usual_provider(name, os_of(first))) {
     return about_library(
         first, "usual-library", load.is_lone_file() ? Severity::note : Severity::warning,
@@ -101,9 +105,7 @@ Finding absent_library(const LoadCase& load, const UnmetRequests& requests) {
       first, "missing-library", all_delayed ? Severity::warning : load.reliance(),
       fmt::format("{}{}, which is not in the release, part of the system or declared external", needs,
                   all_delayed ? " at its first call" : ""),
-      fmt::format(
-          "{}, or declare it external (`external` in the matrix, --external here)",
-          binary::find_nvidia_library(name) != nullptr ? "ship it (`bundle-runtime: true`)" : "ship it"));
+      how_to_supply(load, first));
 }
 
 /// `library` is the file that the loader finds for `request`.

@@ -22,7 +22,7 @@ struct LoadCase {
   Severity reliance() const { return stands_alone ? Severity::error : Severity::warning; }
 };
 
-/// missing-library, unreachable-library, usual-library, other-archive
+/// missing-library, unreachable-library, usual-library
 Findings check_needed_libraries(const LoadCase& load);
 /// missing-library, for what NVIDIA's libraries open by name
 Findings check_libraries_opened_by_name(const LoadCase& load);

@@ -141,7 +141,7 @@ class Scanner {
         for (const fs::directory_entry& entry : fs::directory_iterator(root / to_path(folder))) {
           if (++entries > limits_.entries) {
             throw Error(Failure::input,
-                        fmt::format("it has more than {} entries, which is the limit", limits_.entries),
+                        fmt::format("it has more entries than the limit of {}", limits_.entries),
                         "audit a smaller folder", {to_text(root)});
           }
           const std::string inner = archive::name_in(folder, to_text(entry.path().filename()));

@@ -57,25 +57,36 @@ void compare_gpus(Diff& diff, const DiffOptions& options) {
   }
 }
 
+/// Capabilities, by what they have in common.
+using GpuGroups = std::map<std::string, Strings>;
+
+Findings warn_of_groups(const char* rule, const GpuGroups& groups) {
+  Findings findings;
+  for (const auto& [what, gpus] : groups)
+    findings.push_back({rule, Severity::warning, "on " + join(gpus, ", ") + ", " + what});
+  return findings;
+}
+
 Findings check_gpu_changes(const std::vector<GpuChange>& changes) {
   Findings findings;
+  GpuGroups moved;
+  GpuGroups older;
   for (const auto& [gpu, kind, before, after] : changes) {
     if (kind == ChangeKind::lost) {
       findings.push_back(
           about_gpu(gpu, "gpu-lost", Severity::error, "ran " + before.image + ", and now cannot run",
                     "put that target back, or leave the GPU out of --gpus if dropping it is meant"));
     } else if (kind == ChangeKind::to_jit) {
-      findings.push_back(about_gpu(
-          gpu, "gpu-moved-to-jit", Severity::warning,
-          fmt::format("ran {}, and now compiles {} when it first starts", before.image, after.image), ""));
+      moved["native code gave way to " + after.image + ", which is compiled at the first start"].push_back(
+          cuda::capability_text(gpu));
     }
     if (after.runs() && after.cuda_arch < before.cuda_arch) {
-      findings.push_back(about_gpu(
-          gpu, "gpu-older-code", Severity::warning,
-          fmt::format("now runs code for __CUDA_ARCH__ {}, down from {}", after.cuda_arch, before.cuda_arch),
-          ""));
+      older[fmt::format("the code is now older: __CUDA_ARCH__ {}", after.cuda_arch)].push_back(
+          cuda::capability_text(gpu));
     }
   }
+  append(findings, warn_of_groups("gpu-moved-to-jit", moved));
+  append(findings, warn_of_groups("gpu-older-code", older));
   return findings;
 }
 
