@@ -50,7 +50,10 @@ def least_heap_mb(argv: list[str], expected: str) -> int | None:
             resource.setrlimit(resource.RLIMIT_DATA, (size, size))
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
-        if subprocess.run(argv, capture_output=True, text=True, preexec_fn=limit).stdout == expected:
+        if (
+            subprocess.run(argv, capture_output=True, text=True, check=False, preexec_fn=limit).stdout
+            == expected
+        ):
             return megabytes
     return None
 
@@ -73,7 +76,9 @@ def images_in_fatbin_section(cuship: str, library: str) -> Counter[str]:
     with tempfile.TemporaryDirectory() as folder:
         section = str(Path(folder) / "section.fatbin")
         subprocess.run(["objcopy", "-O", "binary", "--only-section=.nv_fatbin", library, section], check=True)
-        audit = subprocess.run([cuship, "audit", section, "--json"], capture_output=True, text=True)
+        audit = subprocess.run(
+            [cuship, "audit", section, "--json"], capture_output=True, text=True, check=False
+        )
         return audited_images(audit.stdout)
 
 
