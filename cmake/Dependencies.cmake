@@ -15,6 +15,11 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
+if(VCPKG_TOOLCHAIN)
+  include(cmake/Vcpkg.cmake)
+  return()
+endif()
+
 cuship_find_library(archive archive.h archive)
 cuship_find_library(deflate libdeflate.h deflate)
 cuship_find_library(lz4 lz4.h lz4)

@@ -34,3 +34,7 @@ foreach(folder base cuda binary archive host config plan audit release github e2
   gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 900)
 endforeach()
+
+if(MINGW AND CMAKE_CROSSCOMPILING)
+  add_subdirectory(windows)
+endif()

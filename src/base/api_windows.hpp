@@ -52,4 +52,6 @@ class Handle {
   HANDLE handle_ = nullptr;
 };
 
+Handle duplicate(HANDLE handle);
+
 }  // namespace cuship::windows

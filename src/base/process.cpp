@@ -36,6 +36,7 @@ class Collector {
       : pipe_(context), child_end_(context, pipe_), text_(text) {}
 
   auto child_end() { return child_end_.native_handle(); }
+  auto second_child_end() { return child_end_.second_handle(); }
 
   void start() {
     child_end_.close();
@@ -112,10 +113,11 @@ ProcessResult run(const Command& command, const std::function<void(std::string_v
   Collector output(context, result.output);
   Collector errors(context, result.errors);
   try {
-    bp::process child(context, tree.program(), tree.arguments(),
-                      bp::process_stdio{nullptr, output.child_end(),
-                                        command.separate_errors ? errors.child_end() : output.child_end()},
-                      bp::process_start_dir(command.folder.empty() ? fs::path(".") : command.folder), tree);
+    bp::process child(
+        context, tree.program(), tree.arguments(),
+        bp::process_stdio{nullptr, output.child_end(),
+                          command.separate_errors ? errors.child_end() : output.second_child_end()},
+        bp::process_start_dir(command.folder.empty() ? fs::path(".") : command.folder), tree);
     tree.started(child);
     child.detach();
   } catch (const boost::system::system_error& problem) {

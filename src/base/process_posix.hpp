@@ -26,6 +26,8 @@ class ChildEnd : public boost::asio::writable_pipe {
       : boost::asio::writable_pipe(context) {
     boost::asio::connect_pipe(pipe, *this);
   }
+
+  int second_handle() { return native_handle(); }
 };
 
 /// A Boost.Process initializer that gives the child its environment and session, and later ends its tree.

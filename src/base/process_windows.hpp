@@ -34,10 +34,20 @@ class ChildEnd {
   }
 
   HANDLE native_handle() { return end_.get(); }
-  void close() { end_ = {}; }
+  /// For a second stream. A list of handles to inherit, which later Boosts make, may not repeat one.
+  HANDLE second_handle() {
+    second_ = windows::duplicate(end_.get());
+    return second_.get();
+  }
+
+  void close() {
+    end_ = {};
+    second_ = {};
+  }
 
  private:
   windows::Handle end_;
+  windows::Handle second_;
 };
 
 /// A Boost.Process initializer that gives the child its command line, environment and job, and later ends its
@@ -86,10 +96,7 @@ class ProcessTree {
   template <typename Launcher>
   void on_success(Launcher& launcher, const fs::path& /*program*/, std::wstring& /*command_line*/) {
     const PROCESS_INFORMATION& child = launcher.process_information;
-    HANDLE copy = nullptr;
-    DuplicateHandle(GetCurrentProcess(), child.hProcess, GetCurrentProcess(), &copy, 0, FALSE,
-                    DUPLICATE_SAME_ACCESS);
-    leader_ = windows::Handle(copy);
+    leader_ = windows::duplicate(child.hProcess);
     AssignProcessToJobObject(job_.get(), child.hProcess);
     ResumeThread(child.hThread);
   }

@@ -108,11 +108,9 @@ std::optional<int> terminal_width() {
   return screen.srWindow.Right - screen.srWindow.Left + 1;
 }
 
-bool link_folder(const fs::path& target, const fs::path& link) {
-  std::error_code error;  // It takes Developer Mode or an administrator.
-  fs::create_directory_symlink(target, link, error);
-  return !error;
-}
+// Windows resolves `..` by spelling alone, so a link would not be another name for the folder: it would
+// change what `#include "../x.h"` means.
+bool link_folder(const fs::path& /*target*/, const fs::path& /*link*/) { return false; }
 
 void catch_interrupts() { SetConsoleCtrlHandler(on_console_event, TRUE); }
 

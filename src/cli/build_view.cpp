@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "audit/render.hpp"
-#include "base/quoting.hpp"
 #include "cli/console.hpp"
+#include "plan/spelling.hpp"
 #include "release/secrets.hpp"
 
 namespace cuship::cli {
@@ -44,9 +44,10 @@ std::string plan_text(const plan::Plan& plan) {
   for (const plan::Step& step : plan.steps) {
     Strings words;
     for (const std::string& word : step.argv) words.push_back(release::without_secret(word));
-    rows.push_back({step.name, "$ " + shell_line(words)});
+    rows.push_back({step.name, "$ " + plan::line_for(plan.variant.os, words)});
   }
-  if (!plan.variant.smoke.empty()) rows.push_back({"smoke", "$ " + shell_line(plan.variant.smoke)});
+  if (!plan.variant.smoke.empty())
+    rows.push_back({"smoke", "$ " + plan::line_for(plan.variant.os, plan.variant.smoke)});
   return plan.variant.name + "\n" + columns(rows, "  ");
 }
 

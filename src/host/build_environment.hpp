@@ -10,6 +10,7 @@
 #include "base/files.hpp"
 #include "base/system.hpp"
 #include "cuda/platform.hpp"
+#include "host/programs.hpp"
 #include "host/toolkit.hpp"
 
 namespace cuship::host {
@@ -19,6 +20,9 @@ namespace cuship::host {
 /// takes a second or more, so `plan` should not ask. Throws a system error if there is no Visual Studio.
 Environment build_environment(Cpu target, const Toolkit* toolkit);
 
+/// The programs that open a build's files, and that exist.
+std::vector<fs::path> toolchain_programs(const Programs& programs, const std::optional<Toolkit>& toolkit);
+
 /// Keeps Microsoft Defender from scanning a build while this lives. It acts on a GitHub-hosted runner, or
 /// when CUSHIP_DEFENDER_EXCLUSIONS is 1; 0 turns it off. It never throws, logs what it does, and removes only
 /// what it added.
@@ -27,8 +31,6 @@ class ScanExclusions {
   /// Covers what is in `folders`, and whatever `programs` open.
   ScanExclusions(const std::vector<fs::path>& folders, const std::vector<fs::path>& programs,
                  std::function<void(std::string_view)> log);
-  ScanExclusions(const std::vector<fs::path>& folders, std::function<void(std::string_view)> log)
-      : ScanExclusions(folders, {}, std::move(log)) {}
   ~ScanExclusions();
   ScanExclusions(const ScanExclusions&) = delete;
   ScanExclusions& operator=(const ScanExclusions&) = delete;

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "base/quoting.hpp"
+#include "plan/spelling.hpp"
 #include "plan/steps.hpp"
 
 namespace cuship::plan {
@@ -85,7 +85,12 @@ void set_cuda_variables(Plan& plan, Variables& variables) {
     variables.set(plan.variant.arch_variable, list);
     plan.reasons.push_back({"cmake", "the project takes its list from " + plan.variant.arch_variable});
   }
-  if (!plan.cuda_flags.empty()) variables.set("CMAKE_CUDA_FLAGS", shell_line(plan.cuda_flags));
+  if (!plan.cuda_flags.empty()) {
+    // Setting the variable drops CMake's defaults, and those for MSVC turn C++ exceptions on.
+    const bool keeps_defaults = plan.variant.os == Os::windows && !variables.given("CMAKE_CUDA_FLAGS");
+    variables.set("CMAKE_CUDA_FLAGS", (keeps_defaults ? "-D_WINDOWS -Xcompiler=/EHsc " : "") +
+                                          line_for(plan.variant.os, plan.cuda_flags));
+  }
   if (const auto& toolkit = plan.facts.toolkit) {
     variables.set("CMAKE_CUDA_COMPILER", to_text(toolkit->nvcc));
     variables.set("CUDAToolkit_ROOT", to_text(toolkit->root));
@@ -93,6 +98,12 @@ void set_cuda_variables(Plan& plan, Variables& variables) {
 }
 
 void set_compilers(const Plan& plan, Variables& variables) {
+  if (plan.variant.os == Os::windows) {
+    // /Z7 in place of /Zi: a compile that writes to a shared PDB file cannot be cached.
+    variables.set_default("CMAKE_POLICY_DEFAULT_CMP0141", "NEW");
+    variables.set_default("CMAKE_MSVC_DEBUG_INFORMATION_FORMAT",
+                          "$<$<CONFIG:Debug,RelWithDebInfo>:Embedded>");
+  }
   const auto& compiler = plan.facts.programs.compiler;
   // With MSVC, nvcc and CMake both take the cl.exe of the environment. A preset may choose for itself.
   if (!compiler || compiler->kind == host::CompilerKind::msvc) return;

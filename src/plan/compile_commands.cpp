@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/quoting.hpp"
+#include "base/system.hpp"
 
 namespace cuship::plan {
 namespace {
@@ -20,7 +21,7 @@ void expand_into(Strings& words, const Strings& argv, const fs::path& folder, in
       words.push_back(word);
       continue;
     }
-    expand_into(words, shell_words(read_file(folder / to_path(name))), folder, depth + 1);
+    expand_into(words, native_words(read_file(folder / to_path(name))), folder, depth + 1);
     if (apart) ++i;
   }
 }
@@ -31,9 +32,13 @@ CompileCommand read_entry(const Json& entry) {
   command.file = (command.folder / to_path(entry.at("file").get<std::string>())).lexically_normal();
   command.argv =
       expand_option_files(entry.contains("arguments") ? entry["arguments"].get<Strings>()
-                                                      : shell_words(entry.at("command").get<std::string>()),
+                                                      : native_words(entry.at("command").get<std::string>()),
                           command.folder);
-  fs::path output = to_path(entry.value("output", option_value(command.argv, {"-o"}).value_or("")));
+  std::string named = option_value(command.argv, {"-o"}).value_or("");
+  for (const std::string& word : command.argv) {
+    if (on_windows && word.starts_with("/Fo")) named = word.substr(3);
+  }
+  fs::path output = to_path(entry.value("output", named));
   if (output.is_absolute()) output = output.lexically_relative(command.folder);
   command.output = to_text(output);
   return command;

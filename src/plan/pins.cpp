@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/quoting.hpp"
 #include "cuda/toolkits.hpp"
 #include "plan/compile_commands.hpp"
+#include "plan/spelling.hpp"
 
 namespace cuship::plan {
 namespace {
@@ -135,10 +135,10 @@ void choose_compression(Pins& pins, const config::Variant& variant) {
 
 Strings user_cuda_flags(const config::Variant& variant) {
   const auto in_env = variant.env.find("CUDAFLAGS");
-  Strings flags = shell_words(in_env == variant.env.end() ? "" : in_env->second);
+  Strings flags = words_for(variant.os, in_env == variant.env.end() ? "" : in_env->second);
   for (const auto& [name, value] : variant.cmake) {
     if (name.substr(0, name.find(':')) != "CMAKE_CUDA_FLAGS") continue;
-    for (std::string& flag : shell_words(value)) flags.push_back(std::move(flag));
+    for (std::string& flag : words_for(variant.os, value)) flags.push_back(std::move(flag));
   }
   flags.insert(flags.end(), variant.cuda_flags.begin(), variant.cuda_flags.end());
   return flags;

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/quoting.hpp"
 #include "base/sha256.hpp"
+#include "plan/spelling.hpp"
 #include "plan/steps.hpp"
 
 namespace cuship::plan {
@@ -15,7 +15,7 @@ config::Variant with_inherited_flags(config::Variant variant, const Facts& facts
     variant.env.insert(*flags);
   }
   if (const auto flags = facts.preset.find("CMAKE_CUDA_FLAGS"); flags != facts.preset.end()) {
-    const Strings words = shell_words(flags->second);
+    const Strings words = words_for(variant.os, flags->second);
     variant.cuda_flags.insert(variant.cuda_flags.begin(), words.begin(), words.end());
   }
   return variant;
@@ -49,11 +49,14 @@ void plan_cache(Plan& plan) {
   plan.env["CCACHE_DISABLE"] = "1";
   const auto& ccache = plan.facts.programs.ccache;
   if (!plan.variant.cache) return plan.reasons.push_back({"cache", "turned off"});
-  if (!ccache || ccache->version < Version{{4, 5}}) {
+  if (!ccache || ccache->version < host::oldest_ccache(plan.variant.os)) {
     const std::string why =
         ccache ? "ccache " + to_string(ccache->version) + " is too old" : "ccache is not installed";
-    plan.findings.push_back({"no-cache", Severity::warning, why + ", so every file will be compiled",
-                             "install ccache 4.7 or later"});
+    plan.findings.push_back(
+        {"no-cache", Severity::warning, why + ", so every file will be compiled",
+         plan.variant.os == Os::windows
+             ? "install ccache " + to_string(host::oldest_ccache(Os::windows)) + " or later"
+             : "install ccache 4.7 or later"});
     return plan.reasons.push_back({"cache", "off: " + why});
   }
   const CacheSize size = size_cache(plan.facts.cache);

@@ -216,7 +216,9 @@ Outcome run_in_workspace(const plan::Plan& plan, const BuildOptions& options, co
   };
   try {
     const auto lock = open_workspace(plan, [&] { say("waiting for another build of " + plan.variant.name); });
-    const host::ScanExclusions exclusions({plan.workspace.root, plan.facts.cache_folder}, say);
+    const host::ScanExclusions exclusions({plan.workspace.root, plan.facts.cache_folder},
+                                          host::toolchain_programs(plan.facts.programs, plan.facts.toolkit),
+                                          say);
     Session session(outcome, observer);
     Build build(session, options);
     work(build);

@@ -30,7 +30,7 @@ std::string must_git(const fs::path& folder, const Strings& arguments) {
   ProcessResult result = run(git_command(folder, arguments));
   if (!result.ok()) {
     throw Error(Failure::system,
-                "git " + shell_line(arguments) + " failed: " + std::string(trim(result.errors)), "",
+                "git " + native_line(arguments) + " failed: " + std::string(trim(result.errors)), "",
                 {to_text(folder)});
   }
   return std::move(result.output);

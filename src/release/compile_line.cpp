@@ -5,8 +5,10 @@
 #include <map>
 #include <utility>
 
+#include "base/system.hpp"
 #include "plan/compile_commands.hpp"
 #include "plan/sizing.hpp"
+#include "release/msvc_line.hpp"
 
 namespace cuship::release {
 namespace {
@@ -90,7 +92,7 @@ std::string obstacle_in(const CompileLine& line) {
       return "it uses " + word;
     }
   }
-  return {};
+  return on_windows && line.driver == Driver::nvcc ? msvc_obstacle_in_nvcc_line(line.argv) : "";
 }
 
 /// The length of the option that `word` joins to a path, as in -I/x or -isystem=/x. 0 if there is none.
@@ -118,6 +120,7 @@ std::string plain_token(const std::string& text) {
 }  // namespace
 
 CompileLine read_compile_line(const Strings& argv) {
+  if (is_msvc_driver(argv.at(0))) return read_msvc_line(argv);
   CompileLine line{argv, driver_of(argv.at(0))};
   if (line.driver == Driver::other) {
     line.cuda = std::any_of(argv.begin(), argv.end(), plan::is_nvcc);
@@ -182,6 +185,7 @@ Strings deterministic_nvcc_flags(const CompileLine& line, const Version& toolkit
 }
 
 Strings include_folders(const Strings& argv) {
+  if (!argv.empty() && is_msvc_driver(argv[0])) return msvc_include_folders(argv);
   Strings folders;
   for (std::size_t i = 1; i < argv.size(); ++i) {
     if (has(folder_options, argv[i]) && i + 1 < argv.size()) {

@@ -12,7 +12,7 @@
 
 namespace cuship::release {
 
-enum class Driver { nvcc, gcc_like, other };
+enum class Driver { nvcc, gcc_like, msvc, other };
 
 struct CompileLine {
   Strings argv;

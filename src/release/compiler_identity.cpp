@@ -7,26 +7,31 @@
 #include "base/quoting.hpp"
 #include "base/sha256.hpp"
 #include "plan/compile_commands.hpp"
+#include "release/dependency_proof.hpp"
+#include "release/msvc_line.hpp"
 
 namespace cuship::release {
 namespace {
 
 /// Variables that change what a compiler reads or emits, and that ccache does not hash in every version.
-constexpr const char* steering_variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",   "NVCC_CCBIN",
-                                              "CUDAFE_FLAGS",       "PTXAS_FLAGS",         "OCG_FLAGS",
-                                              "INCLUDES",           "SYSTEM_INCLUDES",     "CPATH",
-                                              "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH",  "COMPILER_PATH",
-                                              "GCC_EXEC_PREFIX",    "CCC_OVERRIDE_OPTIONS"};
+constexpr const char* steering_variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",    "NVCC_CCBIN",
+                                              "CUDAFE_FLAGS",       "PTXAS_FLAGS",          "OCG_FLAGS",
+                                              "INCLUDES",           "SYSTEM_INCLUDES",      "CPATH",
+                                              "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH",   "COMPILER_PATH",
+                                              "GCC_EXEC_PREFIX",    "CCC_OVERRIDE_OPTIONS", "INCLUDE",
+                                              "EXTERNAL_INCLUDE"};
 
 std::string content_of(const fs::path& file) {
   std::error_code ignored;
   return fs::is_regular_file(file, ignored) ? sha256_file(file) : "-";
 }
 
-/// The digest on the first line, then one folder a line.
+/// The digest and any doubt on the first line, then one folder a line.
 CompilerIdentity parse_memo(const std::string& text) {
   const Strings lines = split(text, "\n");
-  return {lines.at(0), {lines.begin() + 1, lines.end()}};
+  const auto space = std::min(lines.at(0).find(' '), lines[0].size());
+  return {
+      lines[0].substr(0, space), {lines.begin() + 1, lines.end()}, std::string(trim(lines[0].substr(space)))};
 }
 
 CompilerIdentity remembered(const fs::path& memo_folder, const fs::path& program,
@@ -36,7 +41,7 @@ CompilerIdentity remembered(const fs::path& memo_folder, const fs::path& program
     const FileLock lock(fs::path(memo).replace_extension(".lock"));
     if (!fs::exists(memo)) {
       const CompilerIdentity identity = examine(program);
-      write_file(memo, identity.digest + "\n" + join(identity.system_folders, "\n"));
+      write_file(memo, identity.digest + " " + identity.doubt + "\n" + join(identity.system_folders, "\n"));
     }
   }
   return parse_memo(read_file(memo));
@@ -46,7 +51,17 @@ std::string ask(const Strings& argv) {
   return run({.argv = argv, .env = {{"LC_ALL", "C"}}, .own_group = false}).output;
 }
 
+CompilerIdentity examine_msvc(const fs::path& program) {
+  std::string facts = content_of(program) + ask({to_text(program)});
+  // cl.exe only drives its front and back ends.
+  for (const char* part : {"c1.dll", "c1xx.dll", "c2.dll"}) facts += content_of(program.parent_path() / part);
+  return {sha256(facts),
+          split(get_env("INCLUDE").value_or("") + ";" + get_env("EXTERNAL_INCLUDE").value_or(""), ";"),
+          doubt_about_msvc(program)};
+}
+
 CompilerIdentity examine_host_compiler(const fs::path& program) {
+  if (is_msvc_driver(to_text(program))) return examine_msvc(program);
   const std::string name = to_text(program);
   std::string facts = content_of(program) + ask({name, "--version"}) + ask({name, "-dumpmachine"});
   for (const std::string helper : {"cc1", "cc1plus", "as"}) {
@@ -89,15 +104,16 @@ fs::path located(const std::string& name) {
   return *program;
 }
 
-/// The host compiler as nvcc chooses it: the last -ccbin, else NVCC_CCBIN, else gcc.
+/// The host compiler as nvcc chooses it: the last -ccbin, else NVCC_CCBIN, else the platform's own.
 fs::path host_compiler_of(const CompileLine& line) {
-  Strings words = shell_words(get_env("NVCC_PREPEND_FLAGS").value_or(""));
+  Strings words = native_words(get_env("NVCC_PREPEND_FLAGS").value_or(""));
   words.insert(words.end(), line.argv.begin(), line.argv.end());
-  for (std::string& word : shell_words(get_env("NVCC_APPEND_FLAGS").value_or("")))
+  for (std::string& word : native_words(get_env("NVCC_APPEND_FLAGS").value_or("")))
     words.push_back(std::move(word));
   const auto named = plan::option_value(words, {"-ccbin", "--compiler-bindir"});
-  const std::string name = named.value_or(get_env("NVCC_CCBIN").value_or("gcc"));
-  return located(fs::is_directory(to_path(name)) ? name + "/gcc" : name);
+  const std::string usual = on_windows ? "cl" : "gcc";
+  const std::string name = named.value_or(get_env("NVCC_CCBIN").value_or(usual));
+  return located(fs::is_directory(to_path(name)) ? name + "/" + usual : name);
 }
 
 }  // namespace
@@ -108,7 +124,12 @@ CompilerIdentity identify_compiler(const CompileLine& line, const fs::path& memo
   CompilerIdentity identity =
       remembered(memo_folder, nvcc ? host_compiler_of(line) : program, examine_host_compiler);
   if (nvcc) {
-    const CompilerIdentity device = remembered(memo_folder, program, examine_nvcc);
+    const CompilerIdentity device = remembered(memo_folder, program, [&](const fs::path& file) {
+      CompilerIdentity examined = examine_nvcc(file);
+      if (on_windows) examined.doubt = doubt_about_nvcc(file, host_compiler_of(line));
+      return examined;
+    });
+    identity.doubt = device.doubt;  // nvcc makes its list without /showIncludes.
     identity.digest += device.digest;
     identity.system_folders.insert(identity.system_folders.end(), device.system_folders.begin(),
                                    device.system_folders.end());

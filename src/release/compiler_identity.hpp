@@ -14,6 +14,7 @@ struct CompilerIdentity {
   /// Of the contents of every program that takes part, and of the variables that steer them.
   std::string digest;
   Strings system_folders;  ///< Where it finds headers unasked.
+  std::string doubt;       ///< Why its list of headers cannot be trusted. Empty if it can.
 };
 
 /// For nvcc, this includes the host compiler that `line` leads to. Each compiler is examined once per build;

@@ -58,7 +58,7 @@ std::set<std::string> words_of_needed_commands(Session& session) {
   if (!result.ok()) {
     throw Error(
         Failure::input, std::string(trim(result.output)),
-        "`ninja -C " + shell_line({to_text(plan.workspace.build())}) + " help` lists the project's targets",
+        "`ninja -C " + native_line({to_text(plan.workspace.build())}) + " help` lists the project's targets",
         plan.variant.place("targets"));
   }
   std::set<std::string> words;

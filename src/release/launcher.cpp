@@ -6,6 +6,7 @@
 #include "plan/compile_commands.hpp"
 #include "plan/sizing.hpp"
 #include "release/compiler_identity.hpp"
+#include "release/msvc_line.hpp"
 
 namespace cuship::release {
 namespace {
@@ -36,15 +37,18 @@ class Launch {
   }
 
  private:
+  /// MSVC has no supported way to keep paths out of an object, so its results serve only this workspace.
+  bool is_tied_to_folder() const { return on_windows || line_.driver == Driver::msvc; }
+
   void normalise() {
     Strings argv = plan::expand_option_files(line_.argv, record_.folder);
     if (join(argv, " ").size() > 30'000) argv = line_.argv;  // The option file is there for a reason.
-    if (is_within(record_.folder, settings_.workspace)) {
+    if (!is_tied_to_folder() && is_within(record_.folder, settings_.workspace)) {
       argv = with_aliases(argv, relative_aliases(settings_.aliases, record_.folder));
     }
     if (line_.driver == Driver::nvcc) argv = without_nvcc_threads(argv);
     line_ = read_compile_line(argv);
-    if (line_.driver != Driver::nvcc || line_.source.empty()) return;
+    if (line_.driver != Driver::nvcc || line_.source.empty() || is_tied_to_folder()) return;
     for (std::string& flag : deterministic_nvcc_flags(line_, settings_.toolkit))
       line_.argv.push_back(std::move(flag));
     // __FILE__ in the toolkit's own headers would tie the output to where it is installed.
@@ -58,10 +62,11 @@ class Launch {
   std::string obstacle() const {
     if (settings_.ccache.empty()) return "the cache is off";
     if (!line_.obstacle.empty()) return line_.obstacle;
+    if (is_tied_to_folder() && (get_env("CL") || get_env("_CL_"))) return "CL or _CL_ adds options to it";
     if (line_.driver == Driver::nvcc) {
       Strings all = line_.argv;
       for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
-        for (std::string& flag : shell_words(get_env(name).value_or(""))) all.push_back(std::move(flag));
+        for (std::string& flag : native_words(get_env(name).value_or(""))) all.push_back(std::move(flag));
       }
       if (std::string why = read_compile_line(all).obstacle; !why.empty()) return why;
     }
@@ -75,7 +80,7 @@ class Launch {
     // Debug information names the working folder; compilers take that name from PWD if it leads there.
     if (fs::exists("/proc/self/cwd")) command.env["PWD"] = "/proc/self/cwd";
     const std::string appended = get_env("NVCC_APPEND_FLAGS").value_or("");
-    if (line_.cuda && (settings_.nvcc_threads > 1 || plan::nvcc_threads_in(shell_words(appended)))) {
+    if (line_.cuda && (settings_.nvcc_threads > 1 || plan::nvcc_threads_in(native_words(appended)))) {
       command.env["NVCC_APPEND_FLAGS"] = appended + " --threads=" + std::to_string(settings_.nvcc_threads);
     }
     return cuship::run(command);
@@ -88,16 +93,17 @@ class Launch {
 
   ProcessResult through_cache() {
     const CompilerIdentity compiler = identify_compiler(line_, settings_.identities());
+    if (record_.why_uncached = compiler.doubt; !compiler.doubt.empty()) return directly();
     // Depend mode needs a dependency file; without one ccache falls back to the mode that goes stale.
-    const bool own_depfile = line_.depfile.empty();
+    const bool own_depfile = line_.depfile.empty() && line_.driver != Driver::msvc;
     if (own_depfile) {
       line_.depfile = line_.output + ".cuship.d";
       line_.argv.insert(line_.argv.end(), {"-MD", "-MF", line_.depfile});
     }
     // The object's name is in the key because --objdir-as-tempdir puts it in the object.
     const std::string key = compiler.digest + settings_.survey.digest + line_.output;
-    ProcessResult result = ask_cache(key);
-    if (record_.result == CacheResult::hit && reads_another_checkout(compiler)) {
+    ProcessResult result = ask_cache(is_tied_to_folder() ? key + to_text(settings_.workspace) : key);
+    if (record_.result == CacheResult::hit && !is_tied_to_folder() && reads_another_checkout(compiler)) {
       result = ask_cache(key + to_text(settings_.workspace));
     }
     if (record_.result == CacheResult::hit) {
@@ -114,6 +120,7 @@ class Launch {
     command.env["CCACHE_STATSLOG"] = to_text(log);
     if (const auto remote = get_env(remote_cache_variable)) command.env["CCACHE_REMOTE_STORAGE"] = *remote;
     ProcessResult result = start(command);
+    if (line_.driver == Driver::msvc) shown_includes_ = shown_includes(result.output);
     counters_ = fs::exists(log) ? split(read_file(log), "\n") : Strings{};
     fs::remove(log);
 
@@ -132,7 +139,10 @@ class Launch {
     return result;
   }
 
-  Strings dependencies() const { return read_dependencies(read_file(to_path(line_.depfile))); }
+  Strings dependencies() const {
+    return line_.driver == Driver::msvc ? shown_includes_
+                                        : read_dependencies(read_file(to_path(line_.depfile)));
+  }
 
   /// A compiler may list a header by its real path. ccache then checks the copy in the checkout that made the
   /// entry, not ours.
@@ -166,6 +176,7 @@ class Launch {
   const LauncherSettings& settings_;
   CompileLine line_;
   CompileRecord record_;
+  Strings shown_includes_;
   Strings counters_;  ///< What ccache counted for the last request.
 };
 

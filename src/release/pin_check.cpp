@@ -48,9 +48,9 @@ std::string names_of(const Images& images, const Images& except = {}) {
 }
 
 Strings all_arguments(const plan::Plan& plan, const plan::CompileCommand& command) {
-  Strings words = shell_words(plan::build_variable(plan, "NVCC_PREPEND_FLAGS"));
+  Strings words = native_words(plan::build_variable(plan, "NVCC_PREPEND_FLAGS"));
   words.insert(words.end(), command.argv.begin(), command.argv.end());
-  for (std::string& word : shell_words(plan::build_variable(plan, "NVCC_APPEND_FLAGS")))
+  for (std::string& word : native_words(plan::build_variable(plan, "NVCC_APPEND_FLAGS")))
     words.push_back(std::move(word));
   return words;
 }

@@ -104,7 +104,7 @@ plan::Facts Planner::facts_for(const config::Variant& variant, const Environment
   plan::Facts facts = shared_;
   facts.platform_environment = platform;
   facts.measured = load_measurements(facts.cache_folder, project_.name, variant.name);
-  const host::Toolkit* toolkit = host::select_toolkit(toolkits_, variant.cuda);
+  const host::Toolkit* toolkit = host::select_toolkit(toolkits_, variant.cuda, variant.cuda_libraries);
   if (variant.uses_cuda && variant.os == facts.os && toolkit != nullptr) {
     facts.toolkit = *toolkit;
     if (cuda::find_toolkit_facts(toolkit->version) == nullptr)
@@ -166,7 +166,8 @@ plan::Plan Planner::plan_to_build(const config::Variant& variant,
   }
   throw_plan_errors(plan::pin_variant(variant).findings);  // Before a toolkit is fetched for it.
 
-  const host::Toolkit* toolkit = variant.uses_cuda ? host::select_toolkit(toolkits_, variant.cuda) : nullptr;
+  const host::Toolkit* toolkit =
+      variant.uses_cuda ? host::select_toolkit(toolkits_, variant.cuda, variant.cuda_libraries) : nullptr;
   if (variant.uses_cuda && install_toolkit &&
       (toolkit == nullptr || !host::missing_libraries(*toolkit, variant.cuda_libraries).empty())) {
     const Version version =

@@ -69,7 +69,7 @@ Command Session::command(const Strings& argv) const {
 }
 
 int Session::run(const Command& command, const std::function<void(std::string_view)>& on_line) {
-  log("$ " + shell_line(command.argv));
+  log("$ " + native_line(command.argv));
   const auto pass_on = [&](std::string_view line) {
     log(line);
     if (observer_.tool_output) observer_.tool_output(line);
@@ -84,11 +84,13 @@ std::string Session::how_to_repeat(const Command& command) const {
     const bool ours = name == remote_cache_variable || name == "NINJA_STATUS" || name == "SOURCE_DATE_EPOCH";
     // The platform's variables are a whole developer prompt.
     if (ours || plan().facts.platform_environment.contains(name) || get_env(name) == value) continue;
-    if (!is_secret(name, value)) words.push_back(name + "=" + shell_line({value}));
+    if (is_secret(name, value)) continue;
+    words.push_back(on_windows ? "set \"" + name + "=" + value + "\" &&" : name + "=" + shell_line({value}));
   }
-  for (const std::string& word : command.argv) words.push_back(shell_line({without_secret(word)}));
-  return "to repeat it: cd " + shell_line({to_text(command.folder)}) + " && " + join(words, " ") +
-         "\n  the full log is " + to_text(plan().workspace.log());
+  for (const std::string& word : command.argv) words.push_back(native_line({without_secret(word)}));
+  return (on_windows ? "to repeat it in a Native Tools prompt: cd /d " : "to repeat it: cd ") +
+         native_line({to_text(command.folder)}) + " && " + join(words, " ") + "\n  the full log is " +
+         to_text(plan().workspace.log());
 }
 
 }  // namespace cuship::release

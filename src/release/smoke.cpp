@@ -66,7 +66,7 @@ void run_smoke_command(Session& session, const Package& package) {
     problem = "did not start: " + error.findings().front().message;
   }
   session.check(
-      {{"smoke-failed", Severity::error, "the smoke command `" + shell_line(variant.smoke) + "` " + problem,
+      {{"smoke-failed", Severity::error, "the smoke command `" + native_line(variant.smoke) + "` " + problem,
         "it runs at the top of the unpacked archive, with a clean environment, for up to ten minutes; the "
         "files are in " +
             to_text(plan.workspace.stage()),

@@ -1,0 +1,33 @@
+# The deps::NAME targets from vcpkg's packages, which know what their static libraries need in turn.
+
+# Makes deps::NAME from the first of the further arguments that is a target.
+function(cuship_alias_library name)
+  foreach(target IN LISTS ARGN)
+    if(TARGET ${target})
+      add_library(deps::${name} INTERFACE IMPORTED)
+      target_link_libraries(deps::${name} INTERFACE ${target})
+      return()
+    endif()
+  endforeach()
+  message(FATAL_ERROR "vcpkg provides none of ${ARGN}")
+endfunction()
+
+find_package(LibArchive REQUIRED)
+find_package(libdeflate CONFIG REQUIRED)
+find_package(LibLZMA REQUIRED)
+find_package(lz4 CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(zstd CONFIG REQUIRED)
+
+cuship_alias_library(archive LibArchive::LibArchive)
+cuship_alias_library(deflate libdeflate::libdeflate_static libdeflate::libdeflate_shared)
+cuship_alias_library(lz4 lz4::lz4)
+cuship_alias_library(lzma LibLZMA::LibLZMA)
+cuship_alias_library(yaml yaml-cpp::yaml-cpp)
+cuship_alias_library(zlib ZLIB::ZLIB)
+cuship_alias_library(zstd zstd::libzstd_static zstd::libzstd_shared)
+
+if(VCPKG_TARGET_TRIPLET MATCHES "-static(-release)?$" AND NOT CMAKE_MSVC_RUNTIME_LIBRARY)
+  set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
+endif()
