@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# Functions that the scripts share.
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# apt_install PACKAGE... installs those that are missing. $apt_options go to apt-get.
+apt_options=()
+apt_install() {
+  local missing=() package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}" >&2
+  as_root apt-get "${apt_options[@]}" update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get "${apt_options[@]}" install -y -qq --no-install-recommends \
+    "${missing[@]}" >/dev/null
+}
+
+# Prints the first of micromamba, mamba and conda that is installed.
+conda_program() {
+  command -v micromamba || command -v mamba || command -v conda
+}

@@ -1,0 +1,148 @@
+#include "plan/plan.hpp"
+
+#include "support/support.hpp"
+
+namespace cuship::test {
+namespace {
+
+plan::Facts facts_with_cmake(const std::string& version) {
+  plan::Facts facts{.resources = {4, 16'000'000'000}};
+  facts.programs.cmake = host::Program{"cmake", Version::parse(version).value()};
+  facts.programs.ccache = host::Program{"ccache", {{4, 9}}};
+  return facts;
+}
+
+plan::Plan plan_of(const std::string& keys, const plan::Facts& facts = facts_with_cmake("3.25.1")) {
+  const config::Matrix matrix = config::parse_matrix(
+      "m.yaml", "schema: 1\nproject: {name: p, source: .}\nvariants:\n  - {name: v, " + keys + "}\n");
+  return plan::make_plan(matrix.project, matrix.variants.at(0), facts);
+}
+
+std::string only_finding(const plan::Plan& plan) {
+  EXPECT_EQ(plan.findings.size(), 1);
+  return plan.findings.empty() ? "" : to_string(plan.findings[0]);
+}
+
+std::string reason_for(const plan::Plan& plan, const std::string& topic) {
+  return std::find_if(plan.reasons.begin(), plan.reasons.end(),
+                      [&](const auto& reason) { return reason.topic == topic; })
+      ->text;
+}
+
+}  // namespace
+
+TEST(Plan, RejectsWhatTheToolkitLacksAndSaysWhereItIs) {
+  const plan::Plan old = plan_of("cuda: '13.0', archs: [60, 70, 80]");
+  ASSERT_THAT(rules_of(old.findings), ElementsAre("arch-unsupported", "arch-unsupported"));
+  EXPECT_THAT(old.findings[0].fix, HasSubstr("starts at 75"));
+  EXPECT_THAT(old.findings[0].fix, HasSubstr("12.9"));
+  EXPECT_EQ(old.findings[1].location.column, old.findings[0].location.column + 4);
+
+  EXPECT_THAT(only_finding(plan_of("cuda: 12.8.1, archs: [120a-real, 121a-real]")),
+              HasSubstr("121a [arch-unsupported]\n  fix: it needs CUDA 12.9"));
+  EXPECT_THAT(only_finding(plan_of("cuda: '13.0', archs: [101]")), HasSubstr("write 110"));
+  EXPECT_THAT(only_finding(plan_of("cuda: '12.9', archs: [110a]")), HasSubstr("write 101a"));
+  EXPECT_THAT(only_finding(plan_of("cuda: '13.0', archs: [120-real, 120f]")), HasSubstr("arch-conflict"));
+  EXPECT_THAT(plan_of("cuda: '13.0', archs: [120-virtual, 120f, 120a]").findings, IsEmpty());
+}
+
+TEST(Plan, AsksAToolkitNewerThanItsTables) {
+  EXPECT_FALSE(has_errors(plan_of("cuda: '13.9', archs: [107]").findings));
+  EXPECT_THAT(plan_of("cuda: '13.9', profile: broad").pins.archs, Not(IsEmpty()));
+  plan::Facts facts = facts_with_cmake("4.4");
+  facts.toolkit = host::Toolkit{.version = {{13, 9, 1}}};
+  facts.toolkit_targets = {{107}};
+  EXPECT_THAT(plan_of("cuda: host, archs: [107]", facts).findings, IsEmpty());
+  EXPECT_TRUE(has_errors(plan_of("cuda: host, archs: [75]", facts).findings));
+}
+
+TEST(Plan, BlamesCMakeForASuffixOrWorksAroundIt) {
+  EXPECT_THAT(only_finding(plan_of("cuda: '12.3', archs: [89-real, 90a-real]", facts_with_cmake("3.24.1"))),
+              HasSubstr("CMake 3.24.1 rejects 90a-real"));
+  const std::string keys = "cuda: '13.0', archs: [80, 120f-real]";
+  for (const char* version : {"3.25.1", "3.31.7", "4.0.1"}) {
+    const Strings argv = plan_of(keys, facts_with_cmake(version)).steps.at(0).argv;
+    EXPECT_THAT(argv, Contains("-DCMAKE_CUDA_ARCHITECTURES=80"));
+    EXPECT_THAT(argv,
+                Contains("-DCMAKE_CUDA_FLAGS=-compress-mode=size -gencode=arch=compute_120f,code=sm_120f"));
+  }
+  for (const char* version : {"3.31.8", "4.0.2"}) {
+    EXPECT_THAT(plan_of(keys, facts_with_cmake(version)).steps.at(0).argv,
+                Contains("-DCMAKE_CUDA_ARCHITECTURES=80;120f-real"));
+  }
+}
+
+TEST(Plan, CompressesByToolkitVersionAndDriverFloor) {
+  const auto mode = [](const std::string& keys) {
+    return plan_of("archs: [80], " + keys).pins.compress_mode.value_or("unset");
+  };
+  EXPECT_EQ(mode("cuda: '12.6'"), "unset");
+  EXPECT_EQ(mode("cuda: '12.8'"), "size");
+  EXPECT_EQ(mode("cuda: '12.8', min-driver: 550"), "size");
+  EXPECT_EQ(mode("cuda: '12.8', min-driver: 535"), "unset");
+  EXPECT_EQ(mode("cuda: '12.8', min-driver: 535, compress-mode: speed"), "speed");
+  EXPECT_EQ(mode("cuda: '13.0', compress-mode: default"), "unset");
+  EXPECT_THAT(reason_for(plan_of("archs: [80], cuda: '12.6'"), "compression"), HasSubstr("12.8"));
+  EXPECT_THAT(reason_for(plan_of("archs: [80], cuda: '12.9', min-driver: 535"), "compression"),
+              HasSubstr("550"));
+  EXPECT_THAT(only_finding(plan_of("archs: [70], cuda: '12.8', min-driver: 535, compress-mode: size")),
+              HasSubstr("needs driver 550"));
+}
+
+TEST(Plan, KeepsTheUsersFlagsFromEverySource) {
+  plan::Facts facts = facts_with_cmake("3.25.1");
+  facts.environment["CUDAFLAGS"] = "-DA";
+  facts.preset["CMAKE_CUDA_FLAGS"] = "-DC";
+  EXPECT_THAT(
+      plan_of("cuda: '13.0', archs: [80], cmake: {CMAKE_CUDA_FLAGS: -DB}, cuda-flags: ['-DD=a b']", facts)
+          .steps.at(0)
+          .argv,
+      Contains("-DCMAKE_CUDA_FLAGS=-DA -DB -DC '-DD=a b' -compress-mode=size"));
+  EXPECT_THAT(plan_of("cuda: '13.0', archs: [80], cuda-flags: [-compress-mode=speed]").cuda_flags,
+              ElementsAre("-compress-mode=speed"));
+}
+
+TEST(Plan, GivesACommandTheListInEverySpelling) {
+  const plan::Plan plan =
+      plan_of("cuda: '13.0', archs: [80-real, 90], command: [make, 'PREFIX=${CUSHIP_STAGE}', $OTHER]");
+  EXPECT_EQ(plan.env.at("CUDAARCHS"), "80-real;90");
+  EXPECT_EQ(plan.env.at("TORCH_CUDA_ARCH_LIST"), "8.0;9.0+PTX");
+  EXPECT_THAT(plan.env.at("NVCC_GENCODE"), HasSubstr("-gencode=arch=compute_90,code=compute_90"));
+  EXPECT_EQ(plan.env.at("NVCC_APPEND_FLAGS"), "-compress-mode=size");
+  EXPECT_EQ(plan.env.at("MAKEFLAGS"), "-j4");
+  EXPECT_THAT(plan.steps.at(0).argv,
+              ElementsAre("make", "PREFIX=" + to_text(plan.workspace.stage()), "$OTHER"));
+}
+
+TEST(Sizing, JobsTimesThreadsFitCoresAndMemory) {
+  const std::string seven = "cuda: '13.0', archs: [75, 80, 86, 89, 90, 100, 120]";
+  EXPECT_EQ(plan_of(seven).parallelism.jobs, 4);
+  EXPECT_EQ(plan_of(seven + ", memory-per-compile: 12GB").parallelism.jobs, 1);
+  EXPECT_EQ(plan_of(seven + ", memory-per-compile: 64GB").parallelism.jobs, 1);
+  const auto at_once = [&](const std::string& keys) {
+    const plan::Parallelism load = plan_of(seven + keys).parallelism;
+    return load.jobs * load.nvcc_threads;
+  };
+  EXPECT_EQ(at_once(", nvcc-threads: 8, memory-per-compile: 3GiB"), 4);
+  EXPECT_EQ(at_once(", nvcc-threads: 8, jobs: 2, memory-per-compile: 3GiB"), 4);
+  EXPECT_EQ(at_once(", cuda-flags: [--threads, '3']"), 4);
+  EXPECT_EQ(at_once(", nvcc-threads: 4, memory-per-compile: 7GB"), 2);
+}
+
+TEST(Sizing, UsesWhatTheLastBuildMeasured) {
+  plan::Facts facts = facts_with_cmake("3.25.1");
+  facts.measured.compiles = {{"a.o", {1, 8'000'000'000}}, {"b.o", {1, 100'000'000}}};
+  EXPECT_EQ(plan_of("", facts).parallelism.jobs, 4);  // One hungry file does not hold back the rest.
+  facts.measured.compiles["c.o"] = {1, 8'000'000'000};
+  EXPECT_EQ(plan_of("", facts).parallelism.jobs, 1);
+}
+
+TEST(Sizing, TheCacheFollowsFootprintAndDisk) {
+  constexpr std::uint64_t gb = 1'000'000'000;
+  EXPECT_GE(plan::size_cache({100 * gb, 0}).bytes, 2 * gb);
+  EXPECT_EQ(plan::size_cache({100 * gb, 3 * gb}).bytes, 9 * gb);
+  EXPECT_EQ(plan::size_cache({1 * gb, 0}).bytes, gb / 2);
+  EXPECT_GT(plan::size_cache({0, 0}).bytes, 0);
+}
+
+}  // namespace cuship::test
