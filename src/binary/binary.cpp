@@ -6,6 +6,7 @@
 #include "binary/ar.hpp"
 #include "binary/cubin.hpp"
 #include "binary/device_code.hpp"
+#include "binary/device_links.hpp"
 #include "binary/elf_file.hpp"
 
 namespace cuship::binary {
@@ -66,7 +67,8 @@ Binary read_static_library(std::string_view bytes, const ReadOptions& options) {
                 "audit the objects themselves");
   }
   Binary library{.format = Format::ar, .role = Role::static_library};
-  for (const ArMember& member : read_ar_members(bytes)) {
+  const std::vector<ArMember> members = read_ar_members(bytes);
+  for (const ArMember& member : members) {
     if (member.name == "debian-binary") {
       throw Error(Failure::input, "it is a Debian package",
                   "unpack it with `dpkg-deb -x` and audit the folder");
@@ -78,6 +80,7 @@ Binary read_static_library(std::string_view bytes, const ReadOptions& options) {
       library.problems.push_back(fmt::format("member {}: {}", member.name, error.what()));
     }
   }
+  connect_links_among_members(library, members);
   return library;
 }
 
@@ -95,9 +98,9 @@ std::optional<Format> format_of(std::string_view head) {
 bool may_be_binary(std::string_view head) { return format_of(head).has_value(); }
 
 std::optional<Binary> read_binary(std::string_view bytes, const ReadOptions& options) {
-  std::optional<Binary> binary =
-      format_of(bytes) == Format::ar ? read_static_library(bytes, options) : read_single(bytes, options);
-  if (binary) connect_linked_modules(*binary);
+  if (format_of(bytes) == Format::ar) return read_static_library(bytes, options);
+  std::optional<Binary> binary = read_single(bytes, options);
+  if (binary) connect_links(*binary);
   return binary;
 }
 

@@ -156,20 +156,4 @@ void add_modules(Binary& binary, std::vector<Container> containers, const ReadOp
   }
 }
 
-// Which parts went into which link is only settled at run time, so each link gets all of them.
-void connect_linked_modules(Binary& binary) {
-  constexpr std::size_t most_connections = 4'000'000;
-  std::vector<std::size_t> parts;
-  for (std::size_t index = 0; index < binary.modules.size(); ++index) {
-    if (binary.modules[index].linkage == Linkage::relocatable) parts.push_back(index);
-  }
-  std::size_t connections = 0;
-  for (Module& module : binary.modules) {
-    if (module.linkage != Linkage::linked) continue;
-    connections += parts.size();
-    if (connections > most_connections) throw Error(Failure::input, "it holds too many device links");
-    module.parts = parts;
-  }
-}
-
 }  // namespace cuship::binary

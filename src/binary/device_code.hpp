@@ -16,9 +16,6 @@ Binary with_device_code(std::string_view bytes, HostFile host, const ReadOptions
 /// Inspects `containers` and adds them to `binary`. A corrupt image becomes one of its problems.
 void add_modules(Binary& binary, std::vector<Container> containers, const ReadOptions& options);
 
-/// Fills in Module::parts.
-void connect_linked_modules(Binary& binary);
-
 /// Whether `object` would register device code. An object for link-time optimisation hides the code itself.
 bool registers_device_code(std::string_view object);
 

@@ -76,9 +76,10 @@ TEST(Readers, TellWholeLinkedAndRelocatableModulesApart) {
   // An odd-sized first member puts the others off their alignment.
   samples.write("odd.txt", "odd");
   fs::rename(samples / "kernel.o", samples / "an-object-with-a-long-name.o");
-  samples.make("ar rcs libk.a odd.txt an-object-with-a-long-name.o link.o");
+  samples.make("nvcc -arch=sm_90 -dc host.cu -o unlinked.o");
+  samples.make("ar rcs libk.a odd.txt an-object-with-a-long-name.o link.o unlinked.o");
   const binary::Binary archive = samples.read("libk.a");
-  ASSERT_EQ(archive.modules.size(), 2U);
+  ASSERT_EQ(archive.modules.size(), 3U);
   EXPECT_EQ(archive.modules[0].member, "an-object-with-a-long-name.o");
   EXPECT_THAT(archive.modules[1].parts, ElementsAre(0));
 
