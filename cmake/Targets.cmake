@@ -19,6 +19,10 @@ function(cuship_compile_options target)
     # GCC 12 raises -Wrestrict on correct std::string code (GCC bug 105329).
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                            $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "Rel")
+      # When optimising, it also takes the strings of nested aggregates for uninitialised.
+      target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized)
+    endif()
   endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${CUSHIP_WERROR})
 endfunction()
