@@ -142,8 +142,10 @@ class GroupSearch {
     for (const std::size_t number : reader.unfollowed) {
       const Mark& mark = skeleton->marks[number];
       if (!is_own(mark.file)) continue;
+      const bool is_include = mark.item->kind == OutlineItem::Kind::include;
       incomplete(Severity::warning,
-                 "could not follow " + mark.item->text + ", so any gates behind it were not seen",
+                 "could not follow " + (is_include ? mark.item->text : "this use of __CUDA_ARCH__") +
+                     ", so any gates behind it were not seen",
                  {shown(sources_.files[mark.file].path), mark.item->line});
     }
     return std::move(found_);

@@ -4,6 +4,7 @@
 
 #include "audit/fixes.hpp"
 #include "audit/gate_judge.hpp"
+#include "audit/table.hpp"
 #include "cuda/gpus.hpp"
 
 namespace cuship::audit {
@@ -47,7 +48,7 @@ Finding driver_too_old(const Code& code, const Load& load, int gpu, const Reques
   std::string cause = fmt::format("code from CUDA {}", code.toolkit.value_or(Version{}).part(0));
   if (load.need.cause == cuda::DriverNeed::Cause::ptx) {
     rule = "ptx-driver";
-    cause = fmt::format("there is only PTX ({}), and compiling this toolkit's PTX",
+    cause = fmt::format("the GPU has only PTX ({}), and compiling this toolkit's PTX",
                         to_string(load.image.value()));
   } else if (load.need.cause == cuda::DriverNeed::Cause::compression) {
     rule = "compression-driver";
@@ -141,10 +142,7 @@ Findings warn_without_promise(const Code& code, const std::vector<int>& gpus, co
   Findings findings;
   std::vector<Strings> concerned;
   for (const int gpu : gpus) {
-    // Nobody means to serve a Tegra with a desktop build, unless it has code for that very chip.
-    const cuda::GpuFacts* facts = cuda::find_gpu_facts(gpu);
-    const auto image = verdict_on(code, gpu, request.driver).image;
-    if (facts != nullptr && facts->isolated && image && image->arch.number != gpu) continue;
+    if (is_minor_row(verdict_on(code, gpu, request.driver))) continue;
     for (Finding& finding : check_gpu(code, gpu, request)) {
       finding.severity = Severity::warning;
       const auto index =

@@ -164,11 +164,28 @@ class Outliner {
     if (items.empty() || items.back().kind != Kind::code) add(Kind::code);
   }
 
+  /// Printing or storing the value decides nothing; making it a constant or testing it may.
+  void note_opaque_use(std::string_view code, const std::string& condition) {
+    const std::vector<std::string_view> names = identifiers_in(condition.empty() ? code : condition);
+    if (!condition.empty()) {
+      if (names.front() == "defined") add(Kind::opaque, "", names.at(1));
+      return;
+    }
+    const auto decides = [](std::string_view name) {
+      return has(Strings{"const", "constexpr", "enum", "if", "switch", "return"}, name);
+    };
+    if (std::any_of(names.begin(), names.end(), decides) ||
+        replace_all(std::string(code), "->", "").find_first_of("<>?") != std::string::npos) {
+      add(Kind::opaque);
+    }
+  }
+
   /// `macro` is the one whose body this is, if any.
   void read_code(std::string_view code, std::string_view macro) {
     for (const std::string_view name : identifiers_in(code)) {
       outline_.used_names.emplace(name);
       const std::string condition = condition_at(code, name);
+      if (name == arch_macro && macro.empty()) note_opaque_use(code, condition);
       if (condition.empty()) continue;
       add(Kind::open, "#if " + condition);
       add(Kind::code, "", macro);

@@ -19,6 +19,8 @@ struct OutlineItem {
     macro,    ///< #define or #undef
     include,  ///< `name` is "x.h" or <x.h> with its delimiters, or else a macro.
     once,     ///< #pragma once
+    opaque,   ///< Code that may decide by __CUDA_ARCH__ in a way that is not followed, unless `name` is a
+              ///< macro.
     code,     ///< Anything else. If `name` is set, it counts only when code uses that macro.
   };
 

@@ -26,11 +26,10 @@ Influences influences_in(const SourceSet& sources, const Strings& flags) {
     for (const OutlineItem& item : file.outline.items) {
       if (item.kind == ItemKind::macro) definitions.emplace(item.name, item.text);
       if (item.kind == ItemKind::open || item.kind == ItemKind::branch) pending.emplace_back(item.text);
+      if (item.kind == ItemKind::opaque) pending.emplace_back("__CUDA_ARCH__");
     }
   }
-  for (const std::string& flag : flags) {
-    if (contains(flag, "__CUDA_ARCH")) pending.emplace_back(flag);
-  }
+  pending.insert(pending.end(), flags.begin(), flags.end());  // A -D value may name the project's macros.
   Influences influences;
   while (!pending.empty()) {
     const std::string_view text = pending.back();
@@ -192,6 +191,9 @@ class SkeletonWriter {
         return macro_text(item);
       case ItemKind::include:
         return include_item_text(item, index);
+      case ItemKind::opaque:
+        return fmt::format("#if {}\n{}#endif\n", item.name.empty() ? "1" : "!defined(" + item.name + ")",
+                           mark(Mark::Kind::unfollowed, item));
       case ItemKind::once:
         once_.insert(file_);
         return fmt::format("#define CUSHIP_ONCE_{}\n", file_);
@@ -233,7 +235,7 @@ class SkeletonWriter {
 std::optional<Skeleton> make_skeleton(const SourceSet& sources, const Strings& flags) {
   Influences influences = influences_in(sources, flags);
   // CCCL offers the value under other names, such as CUB_PTX_ARCH.
-  if (!influences.pastes && !any_name_contains(influences, {"__CUDA_ARCH", "PTX_ARCH"})) return std::nullopt;
+  if (!influences.pastes && !any_name_contains(influences, {"_CUDA_ARCH_", "PTX_ARCH"})) return std::nullopt;
   return SkeletonWriter(sources, std::move(influences)).write();
 }
 

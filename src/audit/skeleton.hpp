@@ -34,7 +34,7 @@ struct Mark {
     taken,       ///< It took `branch`.
     code,        ///< `branch` holds code, an include, or a macro that code uses.
     flag,        ///< `branch` sets a macro that only conditionals use.
-    unfollowed,  ///< `item` is an include that could not be followed.
+    unfollowed,  ///< `item` is an include, or a use of the architecture, that could not be followed.
   };
 
   Kind kind = Kind::code;

@@ -69,7 +69,7 @@ std::string gates_summary(const Report& report) {
                                              [](const Gate& gate) { return !gate.location.file.empty(); }));
   if (report.gates.empty()) {
     return report.gates_searched
-               ? "The source has no gates: every architecture gets the same code."
+               ? "No gates were found in the source."
                : "Gates were not looked for in the source; \"degraded\" goes by CUDA's own feature levels.";
   }
   std::string origin = found > 0 ? count_of(found, "place") + " in the source" : "as declared";

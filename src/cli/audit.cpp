@@ -10,7 +10,8 @@
 #include "cli/audit_options.hpp"
 #include "cli/console.hpp"
 #include "cuda/toolkits.hpp"
-#include "host/toolkit.hpp"
+#include "release/build.hpp"
+#include "release/prepare.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -72,47 +73,93 @@ Report audit_given_list(const Arguments& arguments) {
   return report;
 }
 
-Report audit_given_paths(const Arguments& arguments) {
-  Request request{join(arguments.values("PATH"), ", ")};
+std::vector<Report> audit_given_paths(const Arguments& arguments) {
+  Request request;
   Findings notes = read_audit_request(arguments, request);
+  append(notes, request.gates.findings);
   const audit::LoadOptions load = read_load_options(arguments);
   const auto suggestion = suggestion_for(request, arguments);
-  std::vector<fs::path> paths;
-  for (const std::string& path : arguments.values("PATH")) paths.push_back(to_path(path));
-  Report report = audit::audit_files(audit::scan(paths, read_scan_options(arguments)), request, load);
-  report.suggestion = suggestion;
-  append(notes, request.gates.findings);
-  put_first(report, std::move(notes));
-  return report;
+  std::vector<Strings> releases(1);
+  for (const std::string& path : arguments.values("PATH")) {
+    if (arguments.flag("--each") && !releases.back().empty()) releases.emplace_back();
+    releases.back().push_back(path);
+  }
+  std::vector<Report> reports;
+  for (const Strings& names : releases) {
+    std::vector<fs::path> paths;
+    std::transform(names.begin(), names.end(), std::back_inserter(paths), to_path);
+    request.name = names.size() > 3 ? count_of(names.size(), "path") : join(names, ", ");
+    Report& report = reports.emplace_back(
+        audit::audit_files(audit::scan(paths, read_scan_options(arguments)), request, load));
+    report.suggestion = suggestion;
+    put_first(report, notes);
+  }
+  return reports;
 }
 
-Report audit_variant(const config::Matrix& matrix, const config::Variant& variant,
-                     const host::ToolkitSearch& toolkits, const Arguments& arguments) {
-  const host::Toolkit* toolkit = variant.uses_cuda ? host::select_toolkit(toolkits, variant.cuda) : nullptr;
-  const plan::Pins pins =
-      plan::pin_variant(variant, toolkit != nullptr ? std::optional(toolkit->version) : std::nullopt);
-  if (!variant.uses_cuda) return audit::audit_list(audit::request_for(variant, pins));
-  if (!pins.cuda) {
-    throw Error(Failure::input, variant.name + " takes the toolkit that is found, and there is none",
-                "install one, or choose other variants with --variant", variant.place("cuda"));
+/// Configures the variant, if this machine can, for its gates and the list that it really compiles. Returns
+/// what configuring found, or why the gates are not known.
+Findings search_variant(release::Planner& planner, const config::Variant& variant, Request& request) {
+  const auto not_searched = [&](Severity severity, const std::string& why) {
+    return Findings{{"gates-not-searched", severity,
+                     variant.name + ": gates were not looked for in the source, since " + why,
+                     "name a build's compile_commands.json with --compile-commands; `build` always looks",
+                     variant.place("cuda")}};
+  };
+  if (!variant.commands.empty()) return not_searched(Severity::note, "only a CMake build can be configured");
+  if (const auto why = planner.why_not_here(variant, false))
+    return not_searched(Severity::note, why->substr(0, why->find(';')));
+
+  release::Outcome outcome;
+  try {
+    say("configuring " + variant.name + " to find its gates");
+    outcome = release::audit_configured(planner.plan_to_build(variant), {});
+  } catch (const Error& error) {
+    if (error.failure() == Failure::interrupted) throw;
+    outcome.findings = error.findings();
   }
-  (void)matrix;
+  if (!outcome.audit)
+    return not_searched(Severity::warning, outcome.findings.at(outcome.findings.size() - 1).message);
+
+  request.archs = outcome.audit->archs;
+  request.gates = {outcome.audit->gates, outcome.audit->gates_searched};
+  for (const Finding& finding : outcome.audit->findings) {
+    if (finding.rule == "gates-incomplete") request.gates.findings.push_back(finding);
+    std::erase(outcome.findings, finding);  // The caller audits again, with the options.
+  }
+  return outcome.findings;
+}
+
+Report audit_variant(release::Planner& planner, const config::Variant& variant, const Arguments& arguments) {
+  const plan::Pins pins = planner.plan(variant).pins;
   Request request = audit::request_for(variant, pins);
-  Findings first = read_audit_request(arguments, request);
+  if (!variant.uses_cuda) return audit::audit_list(request);
+  Findings first = pins.findings;
+  if (!pins.cuda) {
+    // With no toolkit there is no list, so the promise is not shown to be kept.
+    for (Finding& finding : first) finding.severity = Severity::error;
+    return {.name = variant.name, .findings = first};
+  }
+  if (arguments.flag("--no-configure")) {
+    first.push_back({"gates-not-searched", Severity::note,
+                     variant.name + ": gates were not looked for in the source, as asked"});
+  } else if (!arguments.flag("--compile-commands") && !has_errors(first)) {
+    append(first, search_variant(planner, variant, request));
+  }
+  append(first, read_audit_request(arguments, request));
   Report report = audit::audit_list(request);
   if (!request.gpus.empty()) report.suggestion = suggestion_for(request, arguments);
-  append(first, audit::apply_acceptances(pins.findings, variant.accept));
-  put_first(report, std::move(first));
+  put_first(report, audit::apply_acceptances(first, variant.accept));
   return report;
 }
 
 std::vector<Report> audit_matrix(const Arguments& arguments) {
   const config::Matrix matrix = config::load_matrix(to_path(matrix_path(arguments)));
-  const host::ToolkitSearch toolkits = host::find_toolkits();
+  release::Planner planner(matrix.project);
   std::vector<Report> reports;
   for (const config::Variant& variant :
        config::select_variants(matrix, listed_values(arguments, "--variant"))) {
-    reports.push_back(audit_variant(matrix, variant, toolkits, arguments));
+    reports.push_back(audit_variant(planner, variant, arguments));
   }
   return reports;
 }
@@ -132,9 +179,10 @@ void show_reports(const std::vector<Report>& reports, AuditMode mode, const Argu
     for (const Report& report : reports) sections.push_back(audit::to_markdown(report));
     printed |= write_document(*file, join(sections, "\n"));
   }
-  if (arguments.flag("--json"))
-    print(
-        dump(mode == AuditMode::matrix ? audit::matrix_json(reports) : audit::report_json(reports.front())));
+  if (arguments.flag("--json")) {
+    const bool several = mode == AuditMode::matrix || arguments.flag("--each");
+    print(dump(several ? audit::matrix_json(reports) : audit::report_json(reports.front())));
+  }
   for (const Report& report : reports) {
     if (!printed) print((&report == &reports.front() ? "" : "\n") + audit::to_plain_text(report));
     if (!printed && !report.findings.empty()) say("");
@@ -144,10 +192,10 @@ void show_reports(const std::vector<Report>& reports, AuditMode mode, const Argu
 
 int run_audit(const Arguments& arguments) {
   const AuditMode mode = audit_mode(arguments);
-  const std::vector<Report> reports =
-      mode == AuditMode::matrix
-          ? audit_matrix(arguments)
-          : std::vector{mode == AuditMode::list ? audit_given_list(arguments) : audit_given_paths(arguments)};
+  std::vector<Report> reports;
+  if (mode == AuditMode::paths) reports = audit_given_paths(arguments);
+  if (mode == AuditMode::list) reports = {audit_given_list(arguments)};
+  if (mode == AuditMode::matrix) reports = audit_matrix(arguments);
   show_reports(reports, mode, arguments);
   const bool failed = std::any_of(reports.begin(), reports.end(),
                                   [](const Report& report) { return has_errors(report.findings); });
@@ -164,7 +212,8 @@ Subcommand audit_command() {
            "cuship audit --archs '75-virtual;86-real;120a-real' --cuda 13.0 --gates 800",
            "cuship audit --cuda 13.0 --compile-commands build/compile_commands.json --gpus H100",
            "cuship audit --suggest --gpus 'T4,A100,RTX 4090' --cuda 12.8 --driver 550",
-           "cuship audit libkernels.so --gpus host", "cuship audit --html coverage.html"},
+           "cuship audit libkernels.so --gpus host",
+           "cuship audit --each dist/*.tar.zst --html coverage.html", "cuship audit"},
           run_audit};
 }
 

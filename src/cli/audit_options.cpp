@@ -133,6 +133,7 @@ void refuse_options(const Arguments& arguments, const Strings& names, const std:
 std::vector<Option> audit_options() {
   return {{"PATH", "PATH",
            "Binaries, folders or archives. With neither these nor a list, the matrix is audited", true},
+          {"--each", "", "Judge each path as a release of its own, not all as one"},
           {"--archs", "LIST", "A list as CMake, nvcc or PyTorch spells it; with paths, what they must hold"},
           {"--cuda", "VERSION", "The toolkit that compiles the list"},
           {"--compress-mode", "MODE", "The list's -compress-mode (default: nvcc's own)"},
@@ -174,8 +175,8 @@ AuditMode audit_mode(const Arguments& arguments) {
   if (arguments.flag("PATH")) mode = AuditMode::paths;
   if (mode != AuditMode::paths) {
     refuse_options(arguments,
-                   {"--dispatching", "--glibc", "--external", "--companion", "--standalone", "--max-unpacked",
-                    "--max-entries"},
+                   {"--each", "--dispatching", "--glibc", "--external", "--companion", "--standalone",
+                    "--max-unpacked", "--max-entries"},
                    "applies to built files", "name a file, folder or archive");
   }
   if (mode != AuditMode::matrix) {

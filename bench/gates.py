@@ -1,0 +1,125 @@
+#!/usr/bin/env python3
+"""Times the search for source gates in a configured project, and checks it against plain preprocessing.
+
+The peer runs `nvcc -E` on each file for each of the toolkit's targets and compares the lines that survive. It
+runs on a sample of the files, and its time is scaled to all of them. Nothing is compiled.
+
+    bench/gates.py BUILD/compile_commands.json --also mmvq.cu
+"""
+
+import argparse
+import json
+import os
+import re
+import resource
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+MOST_CPU_SECONDS = 20.0  # For a project the size of ggml-cuda.
+LEAST_RATIO = 20.0
+LINE_MARKER = re.compile(r'# (\d+) "(.*)"([ \d]*)$')
+
+
+@dataclass
+class Unit:
+    folder: str
+    file: str
+    argv: list[str]
+
+
+def timed(argv: list[str], folder: str = ".", statuses: tuple[int, ...] = (0,)) -> tuple[str, float]:
+    """A command's output, and the CPU seconds of its whole process tree."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(argv, cwd=folder, capture_output=True, text=True, errors="replace", check=False)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode not in statuses:
+        sys.exit(f"{shlex.join(argv)} failed:\n{done.stderr}")
+    return done.stdout, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def cuda_units(listing: Path) -> list[Unit]:
+    """Each CUDA file's command, less its targets and its output."""
+    units = []
+    for entry in json.loads(listing.read_text()):
+        if entry["file"].endswith(".cu"):
+            argv = entry.get("arguments") or shlex.split(entry["command"])
+            del argv[argv.index("-o") : argv.index("-o") + 2]
+            kept = [
+                word for word in argv if word != "-c" and not word.startswith(("--generate-code", "-gencode"))
+            ]
+            units.append(Unit(entry["directory"], entry["file"], kept))
+    return units
+
+
+def surviving_lines(preprocessed: str, source: str) -> set[tuple[str, int]]:
+    """The lines under `source` that hold code."""
+    lines = set()
+    file, number = "", 0
+    for text in preprocessed.splitlines():
+        if marker := LINE_MARKER.match(text):
+            file, number = marker[2], int(marker[1])
+            continue
+        if text.strip() and file.startswith(source):
+            lines.add((file, number))
+        number += 1
+    return lines
+
+
+def edges_by_preprocessing(unit: Unit, targets: list[int], source: str) -> tuple[set[int], float]:
+    """The targets whose code differs from that of the one before, and the CPU seconds to find them."""
+    lines, seconds = {}, 0.0
+    for target in targets:
+        text, spent = timed([*unit.argv, "-E", f"-arch=compute_{target}"], unit.folder)
+        lines[target] = surviving_lines(text, source)
+        seconds += spent
+    return {new for old, new in pairwise(targets) if lines[old] != lines[new]}, seconds
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("compile_commands", type=Path)
+    parser.add_argument("--cuship", default=str(Path(__file__).parent.parent / "build" / "cuship"))
+    parser.add_argument("--sample", type=int, default=3, help="how many files the peer reads")
+    parser.add_argument("--also", action="append", default=[], help="a file name to add to the sample")
+    options = parser.parse_args()
+
+    units = cuda_units(options.compile_commands)
+    nvcc = units[0].argv[0]
+    toolkit = re.findall(r"release (\d+\.\d+)", timed([nvcc, "--version"])[0])[0]
+    targets = sorted(int(name.split("_")[1]) for name in timed([nvcc, "--list-gpu-arch"])[0].split())
+
+    audit = [options.cuship, "audit", "--json", "--cuda", toolkit, "--archs", str(targets[0])]
+    output, ours = timed([*audit, "--compile-commands", str(options.compile_commands)], statuses=(0, 1))
+    gates = json.loads(output)["gates"]
+    values = {int(value) // 10 for gate in gates for value in gate["at"] if value.isdigit()}
+    found = {new for old, new in pairwise(targets) if any(old < value <= new for value in values)}
+
+    sample = units[:: -(-len(units) // options.sample)]
+    sample += [unit for unit in units if Path(unit.file).name in options.also]
+    source = os.path.commonpath([os.path.dirname(unit.file) for unit in units])
+    results = [edges_by_preprocessing(unit, targets, source) for unit in sample]
+    seen = {edge for edges, _ in results for edge in edges}
+    peer = sum(seconds for _, seconds in results) / len(sample) * len(units)
+
+    print(f"{len(units)} files, CUDA {toolkit}, {len(gates)} gates")
+    print(f"cuship   {ours:7.1f} CPU s  code changes at {sorted(found)}")
+    print(f"nvcc -E  {peer:7.1f} CPU s  code changes at {sorted(seen)} (scaled from {len(sample)} files)")
+    print(f"ratio    {peer / ours:7.1f}x")
+    checks = {
+        "finds every change that the peer sees": seen <= found,
+        f"takes under {MOST_CPU_SECONDS:.0f} s of CPU": ours < MOST_CPU_SECONDS,
+        f"is at least {LEAST_RATIO:.0f}x faster": peer / ours >= LEAST_RATIO,
+    }
+    for name, passed in checks.items():
+        print(f"{'ok    ' if passed else 'FAILED'} {name}")
+    return 0 if all(checks.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
