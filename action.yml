@@ -110,15 +110,9 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/scripts/action/prepare"
     - name: Get micromamba, which installs the toolkit
       if: steps.job.outputs.needs-micromamba == 'true' && inputs.task != 'timings'
-      uses: mamba-org/setup-micromamba@8959ca91a3dfe1e4d6057908869873582a231c39
+      uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
       with:
         init-shell: none
-    - name: Install a toolkit for a variant that takes the host's
-      if: steps.job.outputs.host-toolkit != '' && inputs.task != 'timings'
-      shell: bash
-      env:
-        TOOLKIT: ${{ steps.job.outputs.host-toolkit }}
-      run: cuship toolkit install "$TOOLKIT"
 
     - name: Restore the compiler cache
       if: steps.settings.outputs.builds == 'true' && inputs.cache != 'none'

@@ -3,6 +3,7 @@
 #include "cli/build_view.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/github_step.hpp"
 #include "config/names.hpp"
 #include "release/outcome_json.hpp"
 #include "release/prepare.hpp"
@@ -80,9 +81,11 @@ int run_build(const Arguments& arguments) {
   Json skipped = Json::array();
   Json documents = Json::array();
   Findings findings;
+  std::vector<release::Outcome> outcomes;
   int status = 0;
   for (const config::Variant& variant : variants_to_build(matrix, planner, arguments, skipped)) {
-    const release::Outcome outcome = build_one(planner, variant, options, arguments);
+    const CommandFence fence;
+    const release::Outcome& outcome = outcomes.emplace_back(build_one(planner, variant, options, arguments));
     show_live("");
     say(outcome_text(outcome));
     for (const Finding& finding : outcome.findings) {
@@ -92,6 +95,7 @@ int run_build(const Arguments& arguments) {
     append(findings, outcome.findings);
     documents.push_back(release::outcome_json(outcome));
   }
+  report_builds(outcomes);
   if (arguments.flag("--json")) {
     print(dump({{"schema", 1},
                 {"variants", documents},

@@ -28,6 +28,8 @@ void report_builds(const std::vector<release::Outcome>& outcomes) {
   Findings findings;
   for (const release::Outcome& outcome : outcomes) {
     append(findings, outcome.findings);
+    append(findings,
+           github::check_tag(get_env("GITHUB_REF").value_or(""), outcome.plan.facts.source.version));
     github::write_summary(github::build_summary(outcome));
   }
   annotate(findings);
@@ -35,8 +37,12 @@ void report_builds(const std::vector<release::Outcome>& outcomes) {
 }
 
 void report_stop(const Findings& findings) {
-  if (!github::in_actions()) return;
+  {
+    const CommandFence fence;
+    say(findings);
+  }
   annotate(findings);
+  if (!github::in_actions()) return;
   try {
     github::write_summary(github::stop_summary(findings));
   } catch (const Error& error) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a command tells the GitHub Actions runner. Outside Actions, all of this does nothing.
+// What a command tells the GitHub Actions runner. Outside Actions, none of it is written.
 
 #include <string>
 #include <vector>
@@ -28,7 +28,7 @@ void annotate(const Findings& findings);
 
 /// The summary, outputs and annotations of the variants that were built. Call it outside any fence.
 void report_builds(const std::vector<release::Outcome>& outcomes);
-/// The summary and annotations of what stopped a command.
+/// Says what stopped a command, which it also does outside Actions, and adds a summary and annotations.
 void report_stop(const Findings& findings);
 
 }  // namespace cuship::cli

@@ -5,13 +5,14 @@
 #include "base/system.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/github_step.hpp"
 
 namespace cuship::cli {
 namespace {
 
 int report_failure(const Error& error, const Strings& words) {
   show_live("");
-  say(error.findings());
+  report_stop(error.findings());
   if (has(words, "--json")) {
     std::fputs(dump({{"schema", 1}, {"findings", findings_json(error.findings())}}).c_str(), stdout);
   }

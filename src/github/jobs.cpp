@@ -13,7 +13,6 @@ namespace cuship::github {
 namespace {
 
 constexpr int hosted_gcc = 13;  // Of ubuntu-24.04.
-const char* const fallback_toolkit = "13.0";
 
 void check_unique_names(const config::Matrix& matrix, Findings& findings) {
   Strings taken = {gate_check, drift_check, publish_check};
@@ -32,6 +31,13 @@ void check_unique_names(const config::Matrix& matrix, Findings& findings) {
                         fmt::format("{}: another job is also called '{}'", variant.name, variant.check_name),
                         "give each variant its own check-name", variant.place("check-name")});
   }
+}
+
+void check_shards(const config::Variant& variant, Findings& findings) {
+  if (variant.shards == 1 || (variant.cache && variant.commands.empty())) return;
+  findings.push_back({"cannot-shard", Severity::error,
+                      variant.name + ": only a CMake build with the compiler cache on can be sharded",
+                      "set 'shards: 1' for this variant", variant.place("shards")});
 }
 
 void check_machine(const config::Variant& variant, Findings& findings) {
@@ -80,6 +86,7 @@ Findings check_jobs(const config::Matrix& matrix) {
   Findings findings;
   check_unique_names(matrix, findings);
   for (const config::Variant& variant : matrix.variants) {
+    check_shards(variant, findings);
     check_machine(variant, findings);
     for (const Finding& finding : plan::pin_variant(variant).findings) {
       if (finding.severity == Severity::error) findings.push_back(finding);
@@ -107,25 +114,21 @@ std::string job_matrix_json(const std::vector<config::Variant>& variants) {
 Environment describe_job(const config::Project& project, const std::vector<config::Variant>& variants) {
   const host::ToolkitSearch search = host::find_toolkits();
   bool installs = false;
-  std::string host_toolkit;
   Strings identities;
   for (const config::Variant& variant : variants) {
     std::string toolkit = "cpu";
     if (variant.uses_cuda) {
       const host::Toolkit* found = host::select_toolkit(search, variant.cuda);
       installs |= found == nullptr || !host::missing_libraries(*found, variant.cuda_libraries).empty();
-      if (found == nullptr && !variant.cuda) host_toolkit = fallback_toolkit;
-      // The key must be the same before the toolkit is installed as after.
-      toolkit = "cuda-" + (variant.cuda       ? to_string(*variant.cuda)
-                           : found != nullptr ? to_string(found->version.release())
-                                              : fallback_toolkit);
+      // The key must be the same before the toolkit is installed as after; `host` installs the newest.
+      const Version hosts = found != nullptr ? found->version : cuda::known_toolkits().back().version;
+      toolkit = "cuda-" + to_string(variant.cuda.value_or(hosts.release()));
     }
     identities.push_back(fmt::format("{}@{}@{}", variant.name, toolkit, compiler_label(variant)));
   }
   // No name can hold an @, so one variant's key is never a prefix of another's.
   const std::string identity = identities.size() == 1 ? identities[0] : sha256(join(identities, " "));
   return {{"cache-key", fmt::format("cuship@{}@{}@", project.name, identity)},
-          {"host-toolkit", host_toolkit},
           {"needs-micromamba", installs && !find_program("micromamba") ? "true" : "false"}};
 }
 

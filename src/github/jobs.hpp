@@ -32,8 +32,7 @@ Findings check_jobs(const config::Matrix& matrix);
 std::string job_matrix_json(const std::vector<config::Variant>& variants);
 
 /// The outputs that the action needs before it builds `variants` on this machine: cache-key, a prefix made
-/// of the variant, toolkit and compiler; needs-micromamba; and host-toolkit, the version to install for
-/// `cuda: host` when there is no toolkit.
+/// of the variant, toolkit and compiler, and needs-micromamba.
 Environment describe_job(const config::Project& project, const std::vector<config::Variant>& variants);
 
 }  // namespace cuship::github

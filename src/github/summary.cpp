@@ -30,12 +30,19 @@ std::string escaped_table(const Strings& heads, const std::vector<Strings>& rows
   return table + "\n";
 }
 
+std::string coverage_table(const std::optional<audit::Report>& report) {
+  return report && !report->gpus.empty() ? audit::markdown_table(*report) + "\n" : "";
+}
+
 std::string size_tables(const release::Outcome& outcome) {
   std::vector<Strings> archives;
   for (const archive::Written& archive : outcome.archives) {
     archives.push_back({to_text(archive.path.filename()), format_size(archive.bytes), archive.sha256});
   }
   std::vector<Strings> images;
+  if (outcome.audit) {
+    for (const auto& image : outcome.audit->images) images.push_back({image.image, format_size(image.bytes)});
+  }
   return escaped_table({"Archive", "Size", "SHA-256"}, archives) +
          escaped_table({"Device code", "Size"}, images);
 }
@@ -80,17 +87,26 @@ std::string findings_table(Findings findings) {
 
 std::string build_summary(const release::Outcome& outcome) {
   const plan::Plan& plan = outcome.plan;
-  std::string text = "## " + markdown_text(plan.stem) + (outcome.shard_file ? " (one shard)" : "") + "\n\n";
+  std::string text = "## " + markdown_text(plan.stem.empty() ? plan.variant.name : plan.stem);
+  text += outcome.failure ? " failed\n\n" : outcome.shard_file ? " (one shard)\n\n" : "\n\n";
   if (plan.pins.cuda) {
     text += fmt::format("CUDA {}, for {}.\n\n", to_string(*plan.pins.cuda),
                         markdown_text(join(to_strings(plan.pins.archs), ", ")));
   }
-  return text + findings_table(outcome.findings) + size_tables(outcome) + cache_table(outcome.cache) +
-         time_tables(outcome);
+  return text + coverage_table(outcome.audit) + findings_table(outcome.findings) + size_tables(outcome) +
+         cache_table(outcome.cache) + time_tables(outcome);
 }
 
 std::string stop_summary(const Findings& findings) {
   return "## cuship stopped\n\n" + findings_table(findings);
+}
+
+Findings check_tag(const std::string& ref, const std::string& version) {
+  const std::string tags = "refs/tags/";
+  if (!ref.starts_with(tags) || ref.ends_with(version)) return {};
+  return {{"tag-version", Severity::warning,
+           fmt::format("the tag is {}, and the archives say version {}", ref.substr(tags.size()), version),
+           "change project.version in the matrix, or remove it to take the version from git"}};
 }
 
 Environment build_outputs(const std::vector<release::Outcome>& outcomes) {

@@ -132,7 +132,9 @@ class Job:
         self.env["PATH"] = ":".join([*files["GITHUB_PATH"].read_text().splitlines(), self.env["PATH"]])
         return done.returncode == 0, read_outputs(files["GITHUB_OUTPUT"].read_text())
 
-    def run_composite(self, path: Path, given: Mapping, outer: Mapping, env: dict[str, str]) -> tuple[bool, Mapping]:
+    def run_composite(
+        self, path: Path, given: Mapping, outer: Mapping, env: dict[str, str]
+    ) -> tuple[bool, Mapping]:
         action = yaml.safe_load((path / "action.yml").read_text())
         assert given.keys() <= action["inputs"].keys()
         inputs = {name: spec["default"] for name, spec in action["inputs"].items()} | given
@@ -219,11 +221,18 @@ def run_workflow(options: argparse.Namespace) -> Mapping:
     }
     finished: Mapping = {}
     reports: Mapping = {}
-    for job_id, spec in yaml.safe_load(Path(options.repository, options.workflow).read_text())["jobs"].items():
+    for job_id, spec in yaml.safe_load(Path(options.repository, options.workflow).read_text())[
+        "jobs"
+    ].items():
         needed = spec.get("needs", [])
         needs = {name: finished[name] for name in ([needed] if isinstance(needed, str) else needed)}
         legs = [
-            run_job(spec, {"github": github, "needs": needs, "matrix": {"shard": shard}, "steps": {}}, options, run)
+            run_job(
+                spec,
+                {"github": github, "needs": needs, "matrix": {"shard": shard}, "steps": {}},
+                options,
+                run,
+            )
             for shard in look_up(spec, ["strategy", "matrix", "shard"]) or [None]
         ]
         reports |= {leg["name"]: leg for leg in legs}

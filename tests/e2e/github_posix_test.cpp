@@ -1,0 +1,200 @@
+#include "base/json.hpp"
+#include "base/sha256.hpp"
+#include "support/support.hpp"
+
+namespace cuship::test {
+namespace {
+
+/// A git repository whose generated workflow runs through tests/github/runner.py.
+class GithubRun : public ::testing::Test {
+ protected:
+  void commit_example(const std::string& variants) const {
+    fs::copy(source_root() / "examples/demo", scratch / "project", fs::copy_options::recursive);
+    scratch.write("project/configs/matrix.yaml",
+                  "project: {name: demo, version: 1.0.0}\nvariants: " + variants);
+    const ProcessResult written = scratch.cuship({"init", "project", "--action", "./.github/actions/cuship"});
+    ASSERT_TRUE(written.ok()) << written.errors;
+    commit();
+  }
+
+  void commit() const {
+    scratch.must_run({"sh", "-c",
+                      "cd project && git init -q && git add -A && "
+                      "git -c user.name=test -c user.email=test@example.invalid commit -qm test"});
+  }
+
+  Json run_jobs(const Strings& options = {}) const {
+    scratch.script("bin/gh", R"sh([ "$2" != view ] && echo "gh $*" && cp -R . "$PUBLISHED")sh");
+    fs::create_directories(scratch / "state");
+    Command command{.argv = {"python3", to_text(source_root() / "tests/github/runner.py"),
+                             to_text(scratch / "project"), to_text(scratch / "state")},
+                    .env = {{"PATH", to_text(scratch / "bin") + ":" + to_text(program().parent_path()) + ":" +
+                                         get_env("PATH").value()},
+                            {"PUBLISHED", to_text(scratch / "published")}},
+                    .unset = {"SOURCE_DATE_EPOCH"},
+                    .separate_errors = true};
+    command.argv.insert(command.argv.end(), options.begin(), options.end());
+    const ProcessResult result = run(command);
+    if (!result.ok()) throw std::runtime_error(result.errors);
+    return Json::parse(result.output);
+  }
+
+  static std::string text_of(const Json& job, const char* field) { return job.value(field, ""); }
+
+  Scratch scratch;
+};
+
+TEST_F(GithubRun, ShardsGiveTheLastJobEveryHitAndTheUnshardedArchive) {
+  commit_example("[{name: gpu, cuda: host, archs: [80-real], gpus: [A100], shards: 2}]");
+  const Json jobs = run_jobs({"--ref", "refs/tags/v1.0.0"});
+  for (const auto& [name, job] : jobs.items())
+    ASSERT_EQ(job["result"], "success") << name << text_of(job, "log");
+  EXPECT_EQ(jobs["gpu / shard 1"]["cuship"]["cuda-misses"], "1");
+  EXPECT_EQ(jobs["gpu / shard 2"]["cuship"]["cuda-misses"], "1");
+  EXPECT_EQ(jobs["gpu"]["cuship"]["cuda-hits"], "2");
+  EXPECT_EQ(jobs["gpu"]["cuship"]["cuda-misses"], "0");
+  EXPECT_THAT(text_of(jobs["gpu"], "summary"), AllOf(HasSubstr("| CUDA | 100% |"), HasSubstr("sm_80")));
+  EXPECT_FALSE(fs::exists(scratch / "state/caches")) << "a tag must save no cache";
+  EXPECT_THAT(text_of(jobs["publish release"], "log"),
+              AllOf(HasSubstr("gh release create"), HasSubstr("./demo-1.0.0-gpu.manifest.json"),
+                    HasSubstr("demo-1.0.0-gpu.tar.zst: OK")));
+
+  const ProcessResult whole =
+      scratch.cuship({"build", "-m", "project/configs/matrix.yaml", "--out", "whole"});
+  ASSERT_TRUE(whole.ok()) << whole.errors;
+  EXPECT_EQ(sha256_file(scratch / "published/demo-1.0.0-gpu.tar.zst"),
+            sha256_file(scratch / "whole/demo-1.0.0-gpu.tar.zst"));
+}
+
+TEST_F(GithubRun, ATagReadsTheDefaultBranchsCacheAndSurvivesALostShard) {
+  commit_example("[{name: a, cmake: {DEMO_CUDA: OFF, DEMO_TOOLS: OFF}, shards: 2}]");
+  const Json branch = run_jobs({"--lose", "a / timings", "--lose", "a / shard 1"});
+  ASSERT_EQ(branch["all builds"]["result"], "success") << text_of(branch["a"], "log");
+  EXPECT_EQ(branch["publish release"]["result"], "skipped");
+  EXPECT_THAT(branch["a"]["caches"].get<Strings>(), ElementsAre(HasSubstr("saved cuship@demo@a@cpu@")));
+  EXPECT_THAT(text_of(branch["all builds"], "summary"), HasSubstr("GB of a quota of 10 GB"));
+
+  const Json tag = run_jobs({"--ref", "refs/tags/v2", "--lose", "a / shard 1", "--lose", "a / shard 2"});
+  EXPECT_THAT(tag["a"]["caches"].get<Strings>(), ElementsAre(HasSubstr("restored")));
+  EXPECT_THAT(text_of(tag["a"], "summary"), HasSubstr("| C and C++ | 100% |"));
+  EXPECT_EQ(tag["publish release"]["result"], "success");
+}
+
+TEST_F(GithubRun, AFailedBuildIsAnnotatedSavesItsCacheAndFailsTheGate) {
+  commit_example("[{name: a, cmake: {DEMO_CUDA: OFF, DEMO_TOOLS: OFF}}]");
+  scratch.write("project/src/cpu.cpp", "\n#error ##[warning]planted\n");
+  commit();
+  const Json jobs = run_jobs();
+  EXPECT_EQ(jobs["workflow is current"]["result"], "success");
+  EXPECT_EQ(jobs["a"]["result"], "failure");
+  EXPECT_EQ(jobs["all builds"]["result"], "failure");
+  EXPECT_THAT(jobs["a"]["caches"].get<Strings>(), ElementsAre(HasSubstr("saved")));
+
+  Strings live;  // The lines that the runner would read commands from.
+  std::string resume;
+  for (const std::string& line : split(text_of(jobs["a"], "log"), "\n")) {
+    if (resume.empty()) live.push_back(line);
+    if (resume.empty() && line.starts_with("::stop-commands::")) resume = "::" + line.substr(17) + "::";
+    if (line == resume) resume.clear();
+  }
+  EXPECT_THAT(live, Contains(AllOf(::testing::StartsWith("::error "), HasSubstr("file=src/cpu.cpp,line=2"))));
+  for (const std::string& line : live)
+    EXPECT_TRUE(line.starts_with("::") || !contains(line, "planted")) << line;
+}
+
+TEST_F(GithubRun, ADriftedWorkflowFailsTheGate) {
+  commit_example("[{name: a}]");
+  scratch.write("project/configs/matrix.yaml", "project: {name: demo}\nvariants: [{name: b}]");
+  commit();
+  const Json jobs = run_jobs({"--lose", "a"});
+  EXPECT_THAT(text_of(jobs["workflow is current"], "log"),
+              HasSubstr("::error title=workflow-drift,file=.github/workflows/cuship.yml,line="));
+  EXPECT_EQ(jobs["workflow is current"]["result"], "failure");
+  EXPECT_EQ(jobs["all builds"]["result"], "failure");
+}
+
+TEST(GithubWorkflow, PassesActionlintWithAwkwardText) {
+  const Scratch scratch;
+  scratch.write("it's here/m.yaml", R"(project: {name: "true"}
+variants:
+  - {name: a.b, cuda: 13.0, profile: broad, shards: 3, container: "nvidia/cuda:13.0.0-devel-ubuntu24.04"}
+  - {name: a+b, runner: [self-hosted, linux], check-name: "b: \"${{ github.token }}\" # it's", cache: false}
+  - {name: "1.0", os: windows, cuda: 12.8, profile: consumer}
+  - {name: arm, cpu: arm64}
+)");
+  scratch.must_run({"git", "init", "-q"});
+  const Strings write = {"github", "workflow", "-m", "it's here/m.yaml", "-o", ".github/workflows/w.yml"};
+  scratch.write(".github/workflows/w.yml", "jobs: {mine: {}}");
+  EXPECT_EQ(scratch.cuship(write).exit_code, 2);
+  EXPECT_EQ(read_file(scratch / ".github/workflows/w.yml"), "jobs: {mine: {}}");
+
+  Strings forced = write;
+  forced.insert(forced.end(), {"--force", "--action", "./.github/actions/cuship"});
+  EXPECT_THAT(scratch.cuship(forced).errors, HasSubstr("'mine' will no longer report"));
+  scratch.must_run({"shellcheck", "--version"});  // actionlint would do without it, silently.
+  EXPECT_EQ(scratch.must_run({"actionlint"}), "");
+  EXPECT_THAT(read_file(scratch / ".github/workflows/w.yml"),
+              HasSubstr(R"(name: "${{ 'b: \"${{ github.token }}\" # it''s' }}")"));
+  Strings check = write;
+  check.emplace_back("--check");
+  EXPECT_EQ(scratch.cuship(check).exit_code, 0);
+  scratch.write("it's here/m.yaml", "project: {name: p}\nvariants: [{name: arm}]");
+  EXPECT_EQ(scratch.cuship(check).exit_code, 1);
+}
+
+TEST(GithubWorkflow, OurOwnWorkflowsAndActionPassActionlintAndShellcheck) {
+  const Scratch scratch;
+  fs::copy(source_root() / ".github", scratch / ".github", fs::copy_options::recursive);
+  fs::copy(source_root() / "action.yml", scratch / "action.yml");
+  // actionlint reads the steps of workflows only, so the action's steps are also put in one.
+  const std::string action = read_file(source_root() / "action.yml");
+  std::string workflow = "on:\n  workflow_dispatch:\n    inputs:\n";
+  for (const std::string& line : split(action.substr(0, action.find("\noutputs:")), "\n")) {
+    if (line.ends_with(':') && line != "inputs:") workflow += "      " + line + " {type: string}\n";
+  }
+  scratch.write(
+      ".github/workflows/action-steps.yml",
+      workflow + "jobs:\n  steps:\n    runs-on: ubuntu-24.04\n  " + action.substr(action.find("  steps:\n")));
+  scratch.must_run({"git", "init", "-q"});
+  EXPECT_EQ(scratch.must_run({"actionlint"}), "");
+  for (const auto& script : fs::directory_iterator(source_root() / "scripts/action")) {
+    EXPECT_EQ(scratch.must_run({"shellcheck", to_text(script.path())}), "");
+  }
+}
+
+TEST(GithubAction, TakesAReleaseBinaryOnlyIfItsChecksumMatches) {
+  const Scratch scratch;
+  const std::string release = "server/owner/cuship/releases/download/v1.2/";
+  const auto find_cuship = [&](const std::string& ref) {
+    fs::remove_all(scratch / "temp");
+    scratch.write("output", "");
+    scratch.write("_actions/owner/cuship/" + ref + "/CMakeLists.txt", ref);
+    return run({.argv = {"bash", to_text(source_root() / "scripts/action/get-cuship"), "find"},
+                .env = {{"PATH", "/usr/bin:/bin"},
+                        {"GITHUB_ACTION_PATH", to_text(scratch / ("_actions/owner/cuship/" + ref))},
+                        {"GITHUB_SERVER_URL", "file://" + to_text(scratch / "server")},
+                        {"GITHUB_OUTPUT", to_text(scratch / "output")},
+                        {"GITHUB_PATH", to_text(scratch / "path")},
+                        {"RUNNER_TEMP", to_text(scratch / "temp")},
+                        {"RUNNER_OS", "Linux"},
+                        {"RUNNER_ARCH", "X64"}}});
+  };
+  const fs::path binary = scratch.script(release + "cuship-linux-x64", "echo released");
+  scratch.write(release + "SHA256SUMS", sha256_file(binary) + "  cuship-linux-x64\n");
+  EXPECT_TRUE(find_cuship("v1.2").ok());
+  EXPECT_EQ(scratch.must_run({to_text(scratch / "temp/cuship-program/cuship")}), "released\n");
+  EXPECT_EQ(read_file(scratch / "output"), "");
+
+  scratch.script(release + "cuship-linux-x64", "echo changed");
+  EXPECT_EQ(find_cuship("v1.2").exit_code, 1);
+  EXPECT_FALSE(fs::exists(scratch / "temp/cuship-program/cuship"));
+
+  EXPECT_TRUE(find_cuship("v9").ok());
+  const std::string unreleased = read_file(scratch / "output");
+  EXPECT_THAT(unreleased, HasSubstr("source-key=cuship-program@"));
+  EXPECT_TRUE(find_cuship("main").ok());
+  EXPECT_NE(read_file(scratch / "output"), unreleased);
+}
+
+}  // namespace
+}  // namespace cuship::test
