@@ -6,6 +6,8 @@ function(cuship_test_options target)
   cuship_compile_options(${target})
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE -O0)  # Tests spend their time in the code under test.
+    # In a unity build GCC takes test sources for headers, where a file-local fixture would be a fault.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
 endfunction()
 
