@@ -155,16 +155,14 @@ Pins pin_variant(const config::Variant& variant, const std::optional<Version>& t
   if (!variant.uses_cuda) return pins;
   pins.archs = variant.archs;
   pins.gpus = variant.gpus;
-  // `cuda: 13` names no one release either.
-  const bool exact = variant.cuda && variant.cuda->parts.size() > 1;
-  if (!exact && !toolkit) {
+  if (!variant.cuda && !toolkit) {
     pins.findings.push_back(
         {"toolkit-unknown", Severity::note,
          variant.name + " takes the toolkit that is found, and none is, so nothing is pinned yet",
          "run `cuship toolkit install VERSION`", variant.place("cuda")});
     return pins;
   }
-  pins.cuda = (exact ? *variant.cuda : *toolkit).release();
+  pins.cuda = (variant.cuda ? *variant.cuda : *toolkit).release();
 
   Location list = variant.place("archs");
   if (variant.archs.empty() && variant.profile) {

@@ -70,13 +70,16 @@ std::vector<CacheEntry> CacheKeeper::entries() const {
   return found;
 }
 
-Findings CacheKeeper::judge(const std::vector<CompileRecord>& records, bool had_history) const {
+Findings CacheKeeper::judge(const std::vector<CompileRecord>& records, int entries_used,
+                            bool had_history) const {
   Findings findings;
   const CacheUse& use = session_.outcome().cache;
   const bool full = cleanups() > cleanups_at_start_;
+  // Each compile leaves a result and a list of what it read.
+  const bool lost_own = entries_used < 2 * (use.cuda.hits + use.cuda.misses + use.cpp.hits + use.cpp.misses);
   // Dropping old entries is normal. It hurts when the cache cannot hold this build twice.
   if (use.footprint > launcher_.cache_size ||
-      (full && use.footprint * 2 > std::min(use.size, launcher_.cache_size))) {
+      (full && (lost_own || use.footprint * 2 > launcher_.cache_size))) {
     findings.push_back(
         {"cache-thrashing", Severity::warning,
          fmt::format("the compiler cache is full at {}, and drops entries that the next build needs",
@@ -129,11 +132,14 @@ plan::Measurements CacheKeeper::settle(plan::Measurements known) {
   outcome.slowest = slowest_of(records, outcome.plan);
 
   if (!launcher_.ccache.empty()) {
+    int entries_used = 0;
     for (const CacheEntry& entry : entries()) {
       outcome.cache.size += entry.bytes;
-      if (entry.used) outcome.cache.footprint += entry.bytes;
+      if (!entry.used) continue;
+      outcome.cache.footprint += entry.bytes;
+      ++entries_used;
     }
-    session_.check(judge(records, had_history));
+    session_.check(judge(records, entries_used, had_history));
     // A shard, or a build that stopped, has seen only a part.
     known.cache_bytes =
         std::max(outcome.cache.footprint, records.size() < known.compiles.size() ? known.cache_bytes : 0);

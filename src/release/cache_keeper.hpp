@@ -33,7 +33,7 @@ class CacheKeeper {
 
  private:
   std::int64_t cleanups() const;
-  Findings judge(const std::vector<CompileRecord>& records, bool had_history) const;
+  Findings judge(const std::vector<CompileRecord>& records, int entries_used, bool had_history) const;
 
   Session& session_;
   const LauncherSettings& launcher_;

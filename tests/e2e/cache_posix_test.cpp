@@ -167,7 +167,7 @@ TEST(Cache, WarnsWhenItThrashes) {
   const Project project(scratch);
   project.small_program();
   EXPECT_THAT(project.must_build().rules(), Not(Contains("cache-thrashing")));
-  project.write("include/value.h", "#define VALUE \"other\"\n");
+  fs::remove_all(scratch / "cache");
   const Built built = project.must_build({}, {{"CUSHIP_CACHE_SIZE", "1kB"}});
   EXPECT_THAT(built.rules(), Contains("cache-thrashing"));
   EXPECT_THAT(built.messages, HasSubstr("give it about 2.15 GB"));

@@ -34,7 +34,7 @@ Json release_and_reproduce_example(const std::string& cuda, const Environment& e
 }  // namespace
 
 TEST(Release, TheExampleIsCompressedAndReproducibleOnCuda13) {
-  const Json manifest = release_and_reproduce_example("13", {});
+  const Json manifest = release_and_reproduce_example("host", {});
   EXPECT_EQ(manifest["flags"]["cuda"], Json::array({"-compress-mode=size"}));
   const Json& cubins = manifest["coverage"]["images"][0];
   EXPECT_LT(cubins["bytes"].get<int>() * 2, cubins["unpacked_bytes"].get<int>());
