@@ -41,6 +41,9 @@ class TarFramer {
     capture_ = &bytes;
     const int status = archive_write_header(writer_.get(), header);
     capture_ = nullptr;
+    // Left to itself, libarchive would pad the content a kilobyte at a time.
+    while (status == ARCHIVE_OK && archive_write_data(writer_.get(), filler_.data(), filler_.size()) > 0)
+      continue;
     if (status != ARCHIVE_OK || archive_write_finish_entry(writer_.get()) != ARCHIVE_OK) {
       const char* why = archive_error_string(writer_.get());
       throw Error(Failure::input,
@@ -57,6 +60,7 @@ class TarFramer {
   }
 
   std::string* capture_ = nullptr;
+  std::string filler_ = std::string(std::size_t{1} << 20, '\0');
   std::unique_ptr<::archive, decltype(&archive_write_free)> writer_{archive_write_new(), archive_write_free};
   std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header_{archive_entry_new(),
                                                                         archive_entry_free};

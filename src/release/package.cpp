@@ -80,6 +80,7 @@ void pack(Session& session, Package& package, const fs::path& folder, bool compa
                                       .verify = true,
                                       .on_progress = [&](double fraction) { session.progress(fraction); }};
   for (archive::Written& written : archive::write_archives(entries, outputs, options)) {
+    check_unless_accepted(session, written.findings);
     package.archives.push_back({std::move(written), entries, companion});
   }
 }
