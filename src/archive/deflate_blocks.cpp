@@ -1,4 +1,4 @@
-// Walks a deflate stream (RFC 1951) without producing its bytes, three times as fast as inflating it.
+// Walks a deflate stream (RFC 1951) without producing its bytes, twice as fast as inflating it.
 //
 //   block    BFINAL (1 bit), type (2 bits), then by type:
 //   stored   padding to a byte, length (16), its complement (16), bytes
@@ -88,7 +88,8 @@ class SymbolSkipper {
     for (Step step = literal_state; step.mask != 0;) {
       std::uint64_t bits = at.peek();
       for (int i = 0; i < 3; ++i) {
-        step = steps_[step.table + (bits & step.mask)];
+        const Step* table = &steps_[step.table];
+        step = table[bits & step.mask];
         bits >>= step.bits;
         at.position += step.bits;
       }

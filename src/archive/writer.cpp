@@ -32,7 +32,9 @@ void writing(const fs::path& path, const Action& action) {
 /// An archive on its way to disk: it gathers small writes, and counts and hashes what passes.
 class Output {
  public:
-  explicit Output(const fs::path& path) : written{.path = path}, file_(path) {}
+  Output(const fs::path& path, bool hash) : written{.path = path}, file_(path) {
+    if (hash) hash_.emplace();
+  }
 
   void write(std::string_view bytes) {
     constexpr std::size_t block = std::size_t{256} << 10;
@@ -47,7 +49,7 @@ class Output {
 
   void finish() {
     flush();
-    written.sha256 = hash_.finish();
+    if (hash_) written.sha256 = hash_->finish();
     readable = file_.finish();
   }
 
@@ -63,13 +65,13 @@ class Output {
   }
 
   void pass_on(std::string_view bytes) {
-    hash_.update(bytes);
+    if (hash_) hash_->update(bytes);
     file_.write(bytes);
     written.bytes += bytes.size();
   }
 
   PendingFile file_;
-  Sha256 hash_;
+  std::optional<Sha256> hash_;
   std::string gathered_;
 };
 
@@ -161,7 +163,7 @@ std::vector<Written> write_archives(const Entries& entries, const std::vector<fs
   for (const fs::path& path : outputs) {
     writing(path, [&] {
       if (path.has_parent_path()) fs::create_directories(path.parent_path());
-      pending.emplace_back(path);
+      pending.emplace_back(path, options.hash);
     });
   }
   for (std::size_t index = 0; index < outputs.size(); ++index) {

@@ -23,6 +23,7 @@ struct WriteOptions {
   Effort effort = Effort::normal;
   std::int64_t timestamp = default_timestamp;  ///< Of every member, in seconds since 1970.
   bool verify = false;  ///< Reads each archive back, before any replaces an earlier file.
+  bool hash = true;     ///< False leaves Written::sha256 empty, which saves about 6% of the time.
   /// The share of the whole call that is done, from 0 to 1. Called from any thread, one at a time.
   std::function<void(double fraction)> on_progress;
 };

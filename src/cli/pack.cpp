@@ -58,6 +58,7 @@ PackRequest pack_request(const Arguments& arguments) {
   request.write.effort = archive::parse_effort(arguments.value("--effort").value_or("default"));
   request.write.timestamp = archive::source_date_epoch();
   request.write.verify = arguments.flag("--verify");
+  request.write.hash = arguments.flag("--json");
   request.write.on_progress = [](double fraction) { show_live("packing " + progress_bar(fraction)); };
 
   if (const auto size = arguments.value("--max-size")) {
@@ -108,7 +109,7 @@ int run_pack(const Arguments& arguments) {
   for (const archive::Written& written : archives) {
     append(findings, written.findings);
     append(findings, pack_size_findings(written, entries, request.budget));
-    rows.push_back({to_text(written.path), format_size(written.bytes), "sha256 " + written.sha256});
+    rows.push_back({to_text(written.path), format_size(written.bytes)});
   }
   say(findings);
   say(fmt::format("packed {}{} ({}) in {}", request.write.verify ? "and verified " : "",

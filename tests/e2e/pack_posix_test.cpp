@@ -45,7 +45,7 @@ TEST_F(Pack, UmaskTimeZoneAndFileTimesDoNotShow) {
 
 TEST_F(Pack, AnArchiveInsideTheFolderIsNotPackedAgain) {
   scratch.write("stage/a", "text");
-  const Strings arguments{"pack", "stage", "-o", "stage/dist/a.zip"};
+  const Strings arguments{"pack", "stage", "-o", "stage/dist/a.zip", "--json"};
   const std::string first = scratch.cuship(arguments).output;
   EXPECT_THAT(first, HasSubstr("sha256"));
   EXPECT_EQ(scratch.cuship(arguments).output, first);
