@@ -12,6 +12,12 @@ if(cuship_hooked)
 endif()
 set_property(GLOBAL PROPERTY CUSHIP_HOOKED TRUE)
 
+# Debian 12's CMake, 3.25.1, is one release short of knowing that nvcc takes C++20.
+if(CMAKE_VERSION VERSION_LESS 3.25.2)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+
 # cuship_drop_cache(GLOBAL), cuship_drop_cache(DIRECTORY path) or cuship_drop_cache(TARGET name)
 function(cuship_drop_cache)
   get_property(launcher ${ARGN} PROPERTY RULE_LAUNCH_COMPILE)

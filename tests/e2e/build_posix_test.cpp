@@ -65,6 +65,18 @@ TEST(Build, ShowsTheFirstErrorAndACommandThatRepeatsIt) {
   EXPECT_THAT(run({.argv = {"sh", "-c", fix.substr(fix.find("cd "))}}).output, HasSubstr("undeclared"));
 }
 
+TEST(Build, ExplainsALinkThatPassesTwoGigabytes) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.small_program();
+  project.write("main.cpp",
+                "char a[1500000000], b[1500000000], c[1500000000];\nint main(int i, char**) { return a[i] + "
+                "b[i] + c[i]; }\n");
+  const Built built = project.build();
+  EXPECT_THAT(built.rules(), Contains("link-overflow"));
+  EXPECT_THAT(built.messages, HasSubstr("split the library"));
+}
+
 TEST(Build, ShowsWhereConfigureFailed) {
   const Scratch scratch;
   const Project project(scratch);

@@ -98,6 +98,19 @@ TEST(Cache, AHostCompilerThatChangesUnderTheSameNameRebuilds) {
   expect_rebuilt(project.must_build(), "compiler-two");
 }
 
+TEST(Cache, CountsCudaMissesApartFromCppHits) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.small_kernel("enable_language(CXX)", "target_sources(k PRIVATE host.cpp)");
+  project.write("host.cpp", "int host;\n");
+  project.matrix("cuda: host, archs: [80-virtual]");
+  project.must_build();
+  project.write("k.cu", "__global__ void changed() {}\n");
+  const std::string messages = project.must_build().messages;
+  EXPECT_THAT(messages, HasSubstr("CUDA 0 of 1 hits (0%), C++ 1 of 1 hits (100%)"));
+  EXPECT_THAT(messages, HasSubstr("a larger cache would not help"));
+}
+
 TEST(Cache, ANewHeaderThatHidesAnotherOrIsProbedForRebuilds) {
   const Scratch scratch;
   const Project project(scratch);

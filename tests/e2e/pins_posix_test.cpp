@@ -72,10 +72,12 @@ TEST(Pins, FamilyTargetsOwnFlagsAndCompressionReachTheDeviceLink) {
   EXPECT_EQ(again.output, "identical\n") << again.errors;
 }
 
-TEST(Pins, CompressionSurvivesAProjectThatOverwritesItsFlags) {
+TEST(Pins, AProjectMayOverwriteItsFlagsAndAskForCpp20) {
   const Scratch scratch;
   const Project project(scratch);
-  project.small_kernel("set(CMAKE_CUDA_FLAGS -lineinfo)");
+  project.small_kernel(
+      "set(CMAKE_CUDA_FLAGS -lineinfo)\nset(CMAKE_CUDA_STANDARD 20)\nset(CMAKE_CUDA_STANDARD_REQUIRED ON)");
+  project.write("k.cu", "consteval int one() { return 1; }\n__global__ void k() {}\n");
   project.matrix("cuda: host, archs: [80-real]");
   const Built built = project.must_build();
   EXPECT_THAT(read_file(built.workspace() / "build/compile_commands.json"), HasSubstr("-compress-mode=size"));
