@@ -25,6 +25,16 @@ constexpr Library known_libraries[] = {
     {"profiler-api", "cuda_profiler_api.h", "cuda-profiler-api"},
 };
 
+const Library* library_named(std::string_view name) {
+  std::string key = lower(name);
+  if (key.starts_with("lib")) key.erase(0, 3);
+  if (key == "cublaslt") key = "cublas";
+  for (const Library& library : known_libraries) {
+    if (library.name == key) return &library;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Strings library_names() {
@@ -34,13 +44,8 @@ Strings library_names() {
 }
 
 const Library& find_library(std::string_view name) {
-  std::string key = lower(name);
-  if (key.starts_with("lib")) key.erase(0, 3);
-  if (key == "cublaslt") key = "cublas";
-  for (const Library& library : known_libraries) {
-    if (library.name == key) return library;
-  }
-  const auto guess = closest(key, library_names());
+  if (const Library* library = library_named(name)) return *library;
+  const auto guess = closest(lower(name), library_names());
   throw Error(Failure::input, "'" + std::string(name) + "' is not a CUDA library that cuship knows",
               guess ? "did you mean '" + *guess + "'?" : "use one of: " + join(library_names(), ", "));
 }
@@ -51,6 +56,13 @@ Strings missing_libraries(const Toolkit& toolkit, const Strings& libraries) {
     if (!toolkit_header(toolkit, std::string(find_library(name).header))) missing.push_back(name);
   }
   return missing;
+}
+
+bool has_libraries(const Toolkit& toolkit, const Strings& libraries) {
+  return std::all_of(libraries.begin(), libraries.end(), [&](const std::string& name) {
+    const Library* library = library_named(name);
+    return library == nullptr || toolkit_header(toolkit, std::string(library->header));
+  });
 }
 
 }  // namespace cuship::host

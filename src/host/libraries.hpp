@@ -21,8 +21,7 @@ const Library& find_library(std::string_view name);
 
 /// Those of `libraries` whose header `toolkit` lacks. Throws as find_library() does.
 Strings missing_libraries(const Toolkit& toolkit, const Strings& libraries);
-inline bool has_libraries(const Toolkit& toolkit, const Strings& libraries) {
-  return missing_libraries(toolkit, libraries).empty();
-}
+/// Passes over unknown names: the toolkit may well have a library that cuship cannot install.
+bool has_libraries(const Toolkit& toolkit, const Strings& libraries);
 
 }  // namespace cuship::host

@@ -7,7 +7,7 @@ install_packages() {
   local boost=libboost1.81-dev sudo=() missing=() package
   [[ ! -e /usr/include/boost/process/v2.hpp ]] || boost=
   for package in g++-mingw-w64-x86-64-posix wine wine64 googletest libcli11-dev libfmt-dev nlohmann-json3-dev \
-    cmake ninja-build xz-utils $boost; do
+    cmake lld llvm ninja-build xz-utils zstd $boost; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   command -v npm >/dev/null || missing+=(npm)
@@ -45,13 +45,23 @@ debian_source() {
 # conda-forge's Windows builds of the C libraries. Their DLLs use another C runtime than MinGW's.
 get_c_libraries() {
   CONDA_OVERRIDE_WIN=10 MAMBA_REGISTER_ENVS=false micromamba create --quiet --yes --prefix "$PWD/env" --platform win-64 \
-    --override-channels --channel conda-forge libarchive libdeflate liblzma-devel lz4-c zlib zstd >/dev/null
+    --override-channels --channel conda-forge libarchive liblzma-devel lz4-c zlib zstd >/dev/null
   mkdir include lib bin
   local from=env/Library name
-  cp -r "$from"/include/{archive*.h,libdeflate.h,lz4*.h,lzma*,zconf.h,zlib.h,zstd*.h} include
-  for name in archive deflate lz4 lzma z zstd; do cp "$from/lib/$name.lib" "lib/lib$name.a"; done
+  cp -r "$from"/include/{archive*.h,lz4*.h,lzma*,zconf.h,zlib.h,zstd*.h} include
+  for name in archive lz4 lzma z zstd; do cp "$from/lib/$name.lib" "lib/lib$name.a"; done
   cp "$from"/bin/*.dll bin
   rm -rf env bin/{api-ms-*,ucrtbase,vc*,msvcp*,concrt*}.dll # Wine has its own.
+}
+
+# The version that the Linux build has, so that the two can be held to the same bytes.
+build_libdeflate() {
+  debian_source libdeflate
+  mkdir include lib
+  x86_64-w64-mingw32-gcc-posix -O1 -w -Isource -c source/lib/*.c source/lib/x86/*.c
+  x86_64-w64-mingw32-ar rcs lib/libdeflate.a ./*.o
+  mv source/libdeflate.h include
+  rm -rf source ./*.o
 }
 
 build_yaml() {

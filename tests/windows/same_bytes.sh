@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# same_bytes.sh LINUX-CUSHIP WINDOWS-CUSHIP packs one folder with both, and compares the archives.
+set -euo pipefail
+linux=$(realpath "$1")
+windows=$(realpath "$2")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+deep=in/$(printf 'd%.0s' {1..150})/$(printf 'e%.0s' {1..150})
+mkdir -p in/bin "in/Zoë 计算" in/hollow "$deep"
+head -c 5000000 "$(command -v cmake)" >in/bin/large.dll # Several blocks, for the parallel compressor.
+seq 100000 >"in/Zoë 计算/计.txt"
+printf 'a\r\nb\n\032c' >"$deep/line ends"
+touch in/empty
+
+"$linux" pack in --threads 1 -o linux.zip -o linux.tar.gz -o linux.tar >/dev/null
+wine "$windows" pack in --threads 3 -o windows.zip -o windows.tar.gz -o windows.tar -o windows.tar.zst >/dev/null
+for format in zip tar.gz tar; do cmp "linux.$format" "windows.$format"; done
+# The two builds have different versions of zstd.
+zstd -dc --long=31 windows.tar.zst | cmp - linux.tar
