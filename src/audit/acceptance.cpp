@@ -5,7 +5,8 @@
 namespace cuship::audit {
 namespace {
 
-/// Every rule whose findings a matrix can accept.
+/// Every rule whose findings a matrix can accept. No reason excuses the others, such as a file that was not
+/// read or a list that cannot be compiled.
 const Strings& acceptable_rules() {
   static const Strings rules = {
       // Coverage
@@ -13,19 +14,20 @@ const Strings& acceptable_rules() {
       // Gates
       "gate-crossed", "feature-level", "gates-incomplete", "source-arch-unknown",
       // What was built
-      "arch-missing", "arch-extra", "image-unknown", "debug-code", "pin-changed",
+      "arch-missing", "arch-extra", "image-unknown", "debug-code", "pin-changed", "cuda-unplanned",
+      "toolkit-changed", "compression-changed",
       // Loading
       "missing-library", "unreachable-library", "usual-library", "not-a-library", "other-archive",
       "dangling-link", "zip-link", "bundled-driver", "absolute-runpath", "relative-runpath", "empty-runpath",
-      "glibc-floor", "libstdcxx-floor", "missing-symbol-version", "wrong-cpu", "wrong-os"};
+      "glibc-floor", "libstdcxx-floor", "missing-symbol-version", "wrong-cpu", "wrong-os",
+      // Bundling and packing
+      "not-redistributable", "inherited-rpath", "duplicate-files", "zip-library-link", "over-budget",
+      "asset-too-large"};
   return rules;
 }
 
-/// No reason makes a file that was not read into one that was.
-constexpr std::string_view never_accepted = "unreadable";
-
 bool covers(const config::Acceptance& acceptance, const Finding& finding) {
-  if (acceptance.rule != finding.rule || finding.rule == never_accepted) return false;
+  if (acceptance.rule != finding.rule || !has(acceptable_rules(), finding.rule)) return false;
   if (!acceptance.gpus.empty() && !has(acceptance.gpus, finding.subject)) return false;
   return acceptance.file.empty() || matches_path_end(acceptance.file, finding.subject) ||
          matches_path_end(acceptance.file, finding.location.file);

@@ -13,7 +13,7 @@ constexpr std::string_view incomplete_warning = "Some files could not be read, s
 
 std::string file_summary(const FileReport& file) {
   if (file.modules == 0) return "no kernels";
-  const std::string modules = count_of(file.modules, "module");
+  std::string modules = count_of(file.modules, "module");
   if (!file.dispatches) return modules;
   return modules + (file.vendor ? "; NVIDIA's, picks" : "; picks") + " among them at run time";
 }

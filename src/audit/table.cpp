@@ -94,7 +94,7 @@ Strings suggestion_lines(const Report& report) {
     lines.push_back("Suggested list: " + join(cuda::to_strings(suggestion.archs), ";"));
     const int now = compile_cost(cuda::targets_of(report.archs));
     const int then = compile_cost(cuda::targets_of(suggestion.archs));
-    if (now > 0)
+    if (now > 0 && then != now)
       lines.push_back(
           fmt::format("It takes about {}% of the present list's time to compile.", 100 * then / now));
   }
