@@ -73,6 +73,16 @@ Strings expand_option_files(const Strings& argv, const fs::path& folder) {
   return words;
 }
 
+Strings with_nvcc_variables(Strings argv, const Environment& environment) {
+  for (const std::string name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    if (!environment.contains(name)) continue;
+    const Strings words = native_words(environment.at(name));
+    argv.insert(name == "NVCC_APPEND_FLAGS" || argv.empty() ? argv.end() : argv.begin() + 1, words.begin(),
+                words.end());
+  }
+  return argv;
+}
+
 std::optional<std::string> option_value(const Strings& argv, const Strings& names) {
   std::optional<std::string> value;
   for (std::size_t i = 0; i < argv.size(); ++i) {

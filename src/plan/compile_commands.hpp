@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "base/system.hpp"
 #include "base/text.hpp"
 
 namespace cuship::plan {
@@ -27,6 +28,10 @@ bool is_nvcc(const std::string& program);
 /// Replaces each `@file` and nvcc's `--options-file file` with the file's words. A missing file stays as it
 /// is.
 Strings expand_option_files(const Strings& argv, const fs::path& folder);
+
+/// `argv` as nvcc sees it: with NVCC_PREPEND_FLAGS after the program's name, and NVCC_APPEND_FLAGS at the
+/// end.
+Strings with_nvcc_variables(Strings argv, const Environment& environment);
 
 /// The last value of an option in `argv`, given as `NAME VALUE` or `NAME=VALUE` under any of `names`.
 std::optional<std::string> option_value(const Strings& argv, const Strings& names);

@@ -71,11 +71,14 @@ void plan_cache(Plan& plan) {
 
 }  // namespace
 
+Environment build_environment(const Plan& plan) {
+  Environment environment = plan.env;
+  environment.insert(plan.facts.environment.begin(), plan.facts.environment.end());
+  return environment;
+}
+
 std::string build_variable(const Plan& plan, const std::string& name) {
-  for (const Environment* environment : {&plan.env, &plan.facts.environment}) {
-    if (const auto found = environment->find(name); found != environment->end()) return found->second;
-  }
-  return {};
+  return build_environment(plan)[name];
 }
 
 Plan make_plan(const config::Project& project, const config::Variant& variant, const Facts& facts) {

@@ -97,7 +97,9 @@ void replan_steps(Plan& plan);
 /// The compile step, for chosen Ninja targets.
 Strings compile_argv(const Plan& plan, const Strings& targets);
 
-/// A variable as the build's steps see it; empty if unset.
+/// The whole environment of the build's steps.
+Environment build_environment(const Plan& plan);
+/// One variable of it; empty if unset.
 std::string build_variable(const Plan& plan, const std::string& name);
 
 }  // namespace cuship::plan

@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "base/process.hpp"
-#include "base/quoting.hpp"
 #include "base/sha256.hpp"
 #include "plan/compile_commands.hpp"
 #include "release/dependency_proof.hpp"
@@ -106,10 +105,7 @@ fs::path located(const std::string& name) {
 
 /// The host compiler as nvcc chooses it: the last -ccbin, else NVCC_CCBIN, else the platform's own.
 fs::path host_compiler_of(const CompileLine& line) {
-  Strings words = native_words(get_env("NVCC_PREPEND_FLAGS").value_or(""));
-  words.insert(words.end(), line.argv.begin(), line.argv.end());
-  for (std::string& word : native_words(get_env("NVCC_APPEND_FLAGS").value_or("")))
-    words.push_back(std::move(word));
+  const Strings words = plan::with_nvcc_variables(line.argv, current_environment());
   const auto named = plan::option_value(words, {"-ccbin", "--compiler-bindir"});
   const std::string usual = on_windows ? "cl" : "gcc";
   const std::string name = named.value_or(get_env("NVCC_CCBIN").value_or(usual));

@@ -64,10 +64,7 @@ class Launch {
     if (!line_.obstacle.empty()) return line_.obstacle;
     if (is_tied_to_folder() && (get_env("CL") || get_env("_CL_"))) return "CL or _CL_ adds options to it";
     if (line_.driver == Driver::nvcc) {
-      Strings all = line_.argv;
-      for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
-        for (std::string& flag : native_words(get_env(name).value_or(""))) all.push_back(std::move(flag));
-      }
+      const Strings all = plan::with_nvcc_variables(line_.argv, current_environment());
       if (std::string why = read_compile_line(all).obstacle; !why.empty()) return why;
     }
     const fs::path source = to_path(line_.source);

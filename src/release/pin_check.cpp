@@ -5,7 +5,6 @@
 #include <set>
 
 #include "audit/acceptance.hpp"
-#include "base/quoting.hpp"
 #include "cuda/arch_syntax.hpp"
 #include "cuda/toolkits.hpp"
 
@@ -45,14 +44,6 @@ std::string names_of(const Images& images, const Images& except = {}) {
   std::set_difference(images.begin(), images.end(), except.begin(), except.end(),
                       std::inserter(rest, rest.end()));
   return join(to_strings(list_of(rest)), ";");
-}
-
-Strings all_arguments(const plan::Plan& plan, const plan::CompileCommand& command) {
-  Strings words = native_words(plan::build_variable(plan, "NVCC_PREPEND_FLAGS"));
-  words.insert(words.end(), command.argv.begin(), command.argv.end());
-  for (std::string& word : native_words(plan::build_variable(plan, "NVCC_APPEND_FLAGS")))
-    words.push_back(std::move(word));
-  return words;
 }
 
 Images images_compiled(const plan::Plan& plan, const plan::CompileCommand& command,
@@ -112,34 +103,53 @@ Finding pin_changed(const plan::Plan& plan, const FileGroup& group) {
           group.files.front()};
 }
 
+void require_planned_toolkit(const plan::Plan& plan, const plan::CompileCommand& command,
+                             const std::string& file) {
+  if (!plan.variant.uses_cuda) {
+    throw Error(Failure::check,
+                {{"cuda-unplanned", Severity::error,
+                  fmt::format("{} has no `cuda` key, and yet nvcc would compile {}", plan.variant.name, file),
+                  "give it `cuda` and `archs`, or turn the project's CUDA option off under `cmake`",
+                  plan.variant.place("name")}});
+  }
+  const std::string& nvcc = *std::find_if(command.argv.begin(), command.argv.end(), plan::is_nvcc);
+  if (plan.facts.toolkit &&
+      !is_within(resolved(find_program(nvcc).value_or(to_path(nvcc))), plan.facts.toolkit->root) &&
+      resolved(to_path(nvcc)) != resolved(plan.facts.toolkit->nvcc)) {
+    throw Error(
+        Failure::check,
+        {{"toolkit-changed", Severity::error,
+          fmt::format("the project compiles with {}, not with {}", nvcc, to_text(plan.facts.toolkit->nvcc)),
+          "have it leave CMAKE_CUDA_COMPILER alone when that is already set", plan.variant.place("cuda")}});
+  }
+}
+
+void check_compression(const plan::Plan& plan, const std::set<std::optional<std::string>>& modes,
+                       PinCheck& check) {
+  for (const auto& mode : modes) {
+    if (mode == plan.pins.compress_mode) continue;
+    check.findings.push_back(
+        {"compression-changed", Severity::warning,
+         fmt::format("the project compiles with compression mode {}, where the plan has {}",
+                     mode.value_or("default"), plan.pins.compress_mode.value_or("default")),
+         "set the project's own option, or `compress-mode`, so that they agree",
+         plan.variant.place("compress-mode")});
+    if (modes.size() == 1 || mode == "size") check.effective.compress_mode = mode;
+  }
+}
+
 }  // namespace
 
 PinCheck check_pins(const plan::Plan& plan, const std::vector<plan::CompileCommand>& commands) {
   PinCheck check{plan.pins};
+  const Environment environment = plan::build_environment(plan);
   std::vector<FileGroup> groups;
   std::set<std::optional<std::string>> modes;
   for (const plan::CompileCommand& command : commands) {
     if (!command.is_cuda()) continue;
     const std::string file = to_text(command.file.lexically_proximate(plan.project.source));
-    if (!plan.variant.uses_cuda) {
-      throw Error(
-          Failure::check,
-          {{"cuda-unplanned", Severity::error,
-            fmt::format("{} has no `cuda` key, and yet nvcc would compile {}", plan.variant.name, file),
-            "give it `cuda` and `archs`, or turn the project's CUDA option off under `cmake`",
-            plan.variant.place("name")}});
-    }
-    const std::string& nvcc = *std::find_if(command.argv.begin(), command.argv.end(), plan::is_nvcc);
-    if (plan.facts.toolkit &&
-        !is_within(resolved(find_program(nvcc).value_or(to_path(nvcc))), plan.facts.toolkit->root) &&
-        resolved(to_path(nvcc)) != resolved(plan.facts.toolkit->nvcc)) {
-      throw Error(
-          Failure::check,
-          {{"toolkit-changed", Severity::error,
-            fmt::format("the project compiles with {}, not with {}", nvcc, to_text(plan.facts.toolkit->nvcc)),
-            "have it leave CMAKE_CUDA_COMPILER alone when that is already set", plan.variant.place("cuda")}});
-    }
-    const Strings arguments = all_arguments(plan, command);
+    require_planned_toolkit(plan, command, file);
+    const Strings arguments = plan::with_nvcc_variables(command.argv, environment);
     FileGroup group{images_compiled(plan, command, arguments),
                     audit::find_acceptance({.rule = "pin-changed", .subject = file}, plan.variant.accept)};
     auto known = std::find_if(groups.begin(), groups.end(), [&](const FileGroup& other) {
@@ -169,16 +179,7 @@ PinCheck check_pins(const plan::Plan& plan, const std::vector<plan::CompileComma
   }
   if (!groups.empty() && groups.front().images != pinned)
     check.effective.archs = list_of(groups.front().images);
-  for (const auto& mode : modes) {
-    if (mode == plan.pins.compress_mode) continue;
-    check.findings.push_back(
-        {"compression-changed", Severity::warning,
-         fmt::format("the project compiles with compression mode {}, where the plan has {}",
-                     mode.value_or("default"), plan.pins.compress_mode.value_or("default")),
-         "set the project's own option, or `compress-mode`, so that they agree",
-         plan.variant.place("compress-mode")});
-    if (modes.size() == 1 || mode == "size") check.effective.compress_mode = mode;
-  }
+  check_compression(plan, modes, check);
   check.findings = audit::apply_acceptances(check.findings, plan.variant.accept);
   return check;
 }

@@ -10,6 +10,7 @@
 #include "host/build_environment.hpp"
 #include "host/compatibility.hpp"
 #include "host/install.hpp"
+#include "plan/compile_commands.hpp"
 #include "release/checkout.hpp"
 #include "release/history.hpp"
 
@@ -185,11 +186,7 @@ plan::Plan Planner::plan_to_build(const config::Variant& variant,
   throw_plan_errors(result.findings);
   require_programs(result);
   if (toolkit != nullptr && result.facts.programs.compiler && variant.commands.empty()) {
-    Strings flags = result.cuda_flags;
-    for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
-      for (std::string& flag : split(plan::build_variable(result, name), " "))
-        flags.push_back(std::move(flag));
-    }
+    const Strings flags = plan::with_nvcc_variables(result.cuda_flags, plan::build_environment(result));
     const Findings fit = host::check_host_compiler(*result.facts.programs.compiler, *toolkit, flags);
     if (has_errors(fit)) throw Error(Failure::system, fit);
     append(result.findings, fit);
