@@ -14,8 +14,7 @@ const Strings& acceptable_rules() {
       // Gates
       "gate-crossed", "feature-level", "gates-incomplete", "source-arch-unknown",
       // What was built
-      "arch-missing", "arch-extra", "image-unknown", "debug-code", "pin-changed", "cuda-unplanned",
-      "toolkit-changed", "compression-changed",
+      "arch-missing", "arch-extra", "image-unknown", "debug-code", "pin-changed", "compression-changed",
       // Loading
       "missing-library", "unreachable-library", "usual-library", "not-a-library", "other-archive",
       "dangling-link", "zip-link", "bundled-driver", "absolute-runpath", "relative-runpath", "empty-runpath",
