@@ -15,11 +15,15 @@ concurrency:
 
 jobs:
   linux:
-    name: ${{ matrix.script }}
-    strategy:
-      fail-fast: false
-      matrix:
-        script: [scripts/test, scripts/test-windows]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: scripts/test lint package tests
+
+  wine:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
@@ -29,10 +33,9 @@ jobs:
       - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
         with:
           init-shell: none
-      - name: Test
-        env:
-          SCRIPT: ${{ matrix.script }}
-        run: bash "$SCRIPT"
+      - run: scripts/setup --test
+      - run: scripts/build
+      - run: scripts/test-windows
 
   msvc:
     runs-on: windows-2022

@@ -19,7 +19,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
         with:
           init-shell: none
-      - run: scripts/test
+      - run: scripts/test tests
       - run: scripts/package
       - name: Check that the tag names this version
         run: test "$(dist/cuship-linux-x64 --version)" = "cuship ${GITHUB_REF_NAME#v}"

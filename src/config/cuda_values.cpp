@@ -21,11 +21,11 @@ std::vector<int> capabilities_in(const std::string& text) {
 
 }  // namespace
 
-cuda::ArchList read_archs(const Node& node, const std::optional<Version>& toolkit, Places& places,
+cuda::ArchList read_archs(const YamlNode& node, const std::optional<Version>& toolkit, Places& places,
                           Mistakes& mistakes) {
   if (items_of(node).empty()) throw mistake_at(node, "the list names no architecture", "write [80, 86-real]");
   cuda::ArchList list;
-  for (const Node* item : items_of(node)) {
+  for (const YamlNode* item : items_of(node)) {
     mistakes.attempt(*item, [&] {
       for (const auto& entry : cuda::parse_arch_list(as_text(*item), toolkit, cuda::ShortForms::as_cmake)) {
         if (has(list, entry)) continue;
@@ -37,12 +37,12 @@ cuda::ArchList read_archs(const Node& node, const std::optional<Version>& toolki
   return list;
 }
 
-Strings read_gpus(const Node& node, Places& places, Mistakes& mistakes) {
-  const std::vector<Node> names = words_of(node, ";,\n");
+Strings read_gpus(const YamlNode& node, Places& places, Mistakes& mistakes) {
+  const std::vector<YamlNode> names = words_of(node, ";,\n");
   if (names.empty())
     throw mistake_at(node, "the list names no GPU", "write [T4, \"8.6\"], or remove the key");
   std::map<int, Location> found;
-  for (const Node& name : names) {
+  for (const YamlNode& name : names) {
     mistakes.attempt(name, [&] {
       for (const int capability : capabilities_in(name.text)) found.emplace(capability, name.location);
     });

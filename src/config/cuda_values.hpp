@@ -13,10 +13,10 @@ namespace cuship::config {
 using Places = std::map<std::string, Location>;
 
 /// Records each entry's place in `places`, as "archs/86-real".
-cuda::ArchList read_archs(const Node& node, const std::optional<Version>& toolkit, Places& places,
+cuda::ArchList read_archs(const YamlNode& node, const std::optional<Version>& toolkit, Places& places,
                           Mistakes& mistakes);
 
 /// Capabilities ("8.6") from capabilities and product names. Records each one's place, as "gpus/8.6".
-Strings read_gpus(const Node& node, Places& places, Mistakes& mistakes);
+Strings read_gpus(const YamlNode& node, Places& places, Mistakes& mistakes);
 
 }  // namespace cuship::config

@@ -33,13 +33,13 @@ Fields without_rivals(Fields defaults, const Fields& own, Mistakes& mistakes) {
 }
 
 void read_key(const VariantKey& key, const Fields& fields, VariantReading& reading) {
-  read_field(fields, key.name, reading.mistakes, [&](const Node& node) {
+  read_field(fields, key.name, reading.mistakes, [&](const YamlNode& node) {
     reading.variant.places[key.name] = node.location;
     key.read(node, reading);
   });
 }
 
-void report_misplaced(const VariantKey& key, const Node& node, Mistakes& mistakes) {
+void report_misplaced(const VariantKey& key, const YamlNode& node, Mistakes& mistakes) {
   if (key.scope == VariantKey::Scope::cuda) {
     mistakes.add(node.key_location, fmt::format("'{}' needs a toolkit, and the variant has none", key.name),
                  "add a 'cuda' key, as in cuda: \"13.0\", or remove this one");
@@ -49,13 +49,13 @@ void report_misplaced(const VariantKey& key, const Node& node, Mistakes& mistake
   }
 }
 
-Variant read_variant(const Node& node, const Fields& all_defaults, const ProfileSource& profiles,
+Variant read_variant(const YamlNode& node, const Fields& all_defaults, const ProfileSource& profiles,
                      Mistakes& mistakes) {
   const Fields own = fields_of(node, key_names({"name"}), "a variant", mistakes);
   const Fields defaults = without_rivals(all_defaults, own, mistakes);
   Variant variant;
   variant.places["name"] = own.contains("name") ? own.at("name")->location : node.location;
-  read_field(own, "name", mistakes, [&](const Node& name) { variant.name = as_name(name); });
+  read_field(own, "name", mistakes, [&](const YamlNode& name) { variant.name = as_name(name); });
   if (!own.contains("name")) {
     mistakes.add(node.location, "the variant has no name", "add one, as in 'name: linux-x64-cuda-13.0'");
   }
@@ -99,23 +99,24 @@ void check_unique(const std::vector<Variant>& variants, Mistakes& mistakes) {
   }
 }
 
-Project read_project(const Node& node, const fs::path& file, Mistakes& mistakes) {
+Project read_project(const YamlNode& node, const fs::path& file, Mistakes& mistakes) {
   const Fields fields = fields_of(node, {"name", "source", "version"}, "'project'", mistakes);
   const fs::path folder = resolved(file.parent_path());
   Project project{.source = folder.filename() == "configs" ? folder.parent_path() : folder,
                   .source_place = node.location};
   if (!fields.contains("name")) mistakes.add(node.location, "the project has no name", "add 'name: ...'");
-  read_field(fields, "name", mistakes, [&](const Node& name) { project.name = as_name(name); });
-  read_field(fields, "version", mistakes, [&](const Node& version) { project.version = as_name(version); });
-  read_field(fields, "source", mistakes, [&](const Node& source) {
+  read_field(fields, "name", mistakes, [&](const YamlNode& name) { project.name = as_name(name); });
+  read_field(fields, "version", mistakes,
+             [&](const YamlNode& version) { project.version = as_name(version); });
+  read_field(fields, "source", mistakes, [&](const YamlNode& source) {
     project.source = resolved(folder / to_path(replace_all(as_line(source), "\\", "/")));
     project.source_place = source.location;
   });
   return project;
 }
 
-bool is_variant_named(const Node& node, const std::string& name) {
-  return std::any_of(node.children.begin(), node.children.end(), [&](const Node& value) {
+bool is_variant_named(const YamlNode& node, const std::string& name) {
+  return std::any_of(node.children.begin(), node.children.end(), [&](const YamlNode& value) {
     return lower(trim(value.key)) == "name" && trim(value.text) == name;
   });
 }
@@ -124,7 +125,7 @@ bool is_variant_named(const Node& node, const std::string& name) {
 Matrix read_matrix(const fs::path& file, const std::string& text, const ProfileSource& profiles,
                    const std::optional<std::string>& only) {
   Findings repeated;
-  const Node root = parse_yaml(text, to_text(file), repeated);
+  const YamlNode root = parse_yaml(text, to_text(file), repeated);
   Mistakes mistakes;
   mistakes.add(repeated);
   const Fields fields = fields_of(root, {"schema", "project", "defaults", "variants"}, "a matrix", mistakes);
@@ -135,19 +136,19 @@ Matrix read_matrix(const fs::path& file, const std::string& text, const ProfileS
     mistakes.add(root.location, "the matrix has no 'project'", "add 'project: {name: NAME, source: ..}'");
   }
   read_field(fields, "project", mistakes,
-             [&](const Node& n) { matrix.project = read_project(n, file, mistakes); });
+             [&](const YamlNode& n) { matrix.project = read_project(n, file, mistakes); });
   Fields defaults;
   read_field(fields, "defaults", mistakes,
-             [&](const Node& n) { defaults = fields_of(n, key_names(), "'defaults'", mistakes); });
+             [&](const YamlNode& n) { defaults = fields_of(n, key_names(), "'defaults'", mistakes); });
   if (!only) check_defaults(defaults, profiles, mistakes);
 
   const auto nodes =
-      fields.contains("variants") ? items_of(*fields.at("variants")) : std::vector<const Node*>{};
+      fields.contains("variants") ? items_of(*fields.at("variants")) : std::vector<const YamlNode*>{};
   if (nodes.empty()) {
     mistakes.add(root.location, "the matrix has no variants",
                  "add 'variants: [{name: linux-x64-cuda, cuda: host, profile: broad}]'");
   }
-  for (const Node* node : nodes) {
+  for (const YamlNode* node : nodes) {
     if (only && !is_variant_named(*node, *only)) continue;
     mistakes.attempt(*node,
                      [&] { matrix.variants.push_back(read_variant(*node, defaults, profiles, mistakes)); });

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace cuship::config {
 namespace {
@@ -15,13 +16,10 @@ constexpr std::size_t max_name_length = 80;
 std::string to_name_part(std::string_view text) {
   std::string name;
   for (const char c : text) {
-    if ((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9')) {
+    const bool letter_or_digit = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+    if (letter_or_digit || (!name.empty() && contains("._+-", {&c, 1}))) {
       name += c;
-    } else if (name.empty()) {
-      continue;
-    } else if (c == '.' || c == '_' || c == '+' || c == '-') {
-      name += c;
-    } else if (name.back() != '-') {
+    } else if (!name.empty() && name.back() != '-') {
       name += '-';
     }
   }

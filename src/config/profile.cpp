@@ -12,17 +12,18 @@ std::vector<EmbeddedFile> profiles();
 namespace cuship::config {
 namespace {
 
-void read_pin(const Node& node, const Profile::Pin& shared, Profile& profile, Mistakes& mistakes) {
+void read_pin(const YamlNode& node, const Profile::Pin& shared, Profile& profile, Mistakes& mistakes) {
   const Fields fields = fields_of(node, {"cuda", "archs", "gpus"}, "a pin", mistakes);
   if (!fields.contains("cuda") || !fields.contains("archs")) {
     throw mistake_at(node, "a pin needs 'cuda' and 'archs'", "write {cuda: [13.0, 13.1], archs: [80, 90]}");
   }
   Profile::Pin pin = shared;
   pin.location = fields.at("archs")->location;
-  read_field(fields, "gpus", mistakes, [&](const Node& n) { pin.gpus = read_gpus(n, pin.places, mistakes); });
-  const std::vector<Node> versions = words_of(*fields.at("cuda"));
+  read_field(fields, "gpus", mistakes,
+             [&](const YamlNode& n) { pin.gpus = read_gpus(n, pin.places, mistakes); });
+  const std::vector<YamlNode> versions = words_of(*fields.at("cuda"));
   if (versions.empty()) throw mistake_at(node, "the pin names no CUDA version", "write cuda: [13.0, 13.1]");
-  for (const Node& word : versions) {
+  for (const YamlNode& word : versions) {
     mistakes.attempt(word, [&] {
       const Version toolkit = as_version(word, "13.0").release();
       pin.archs = read_archs(*fields.at("archs"), toolkit, pin.places, mistakes);
@@ -61,7 +62,7 @@ std::vector<fs::path> own_profile_files(const fs::path& matrix_file) {
 
 Profile parse_profile(const std::string& name, const std::string& text, const std::string& origin) {
   Findings repeated;
-  const Node root = parse_yaml(text, origin, repeated);
+  const YamlNode root = parse_yaml(text, origin, repeated);
   Mistakes mistakes;
   mistakes.add(repeated);
   const Fields fields = fields_of(root, {"schema", "description", "gpus", "pins"}, "a profile", mistakes);
@@ -69,14 +70,15 @@ Profile parse_profile(const std::string& name, const std::string& text, const st
 
   Profile profile{.name = name, .text = text};
   Profile::Pin shared;
-  read_field(fields, "description", mistakes, [&](const Node& n) { profile.description = trim(as_text(n)); });
+  read_field(fields, "description", mistakes,
+             [&](const YamlNode& n) { profile.description = trim(as_text(n)); });
   read_field(fields, "gpus", mistakes,
-             [&](const Node& n) { shared.gpus = read_gpus(n, shared.places, mistakes); });
-  const auto pins = fields.contains("pins") ? items_of(*fields.at("pins")) : std::vector<const Node*>{};
+             [&](const YamlNode& n) { shared.gpus = read_gpus(n, shared.places, mistakes); });
+  const auto pins = fields.contains("pins") ? items_of(*fields.at("pins")) : std::vector<const YamlNode*>{};
   if (pins.empty()) {
     mistakes.add(root.location, "the profile has no pins", "add 'pins: [{cuda: 13.0, archs: [80, 90]}]'");
   }
-  for (const Node* pin : pins) mistakes.attempt(*pin, [&] { read_pin(*pin, shared, profile, mistakes); });
+  for (const YamlNode* pin : pins) mistakes.attempt(*pin, [&] { read_pin(*pin, shared, profile, mistakes); });
   mistakes.throw_if_any();
   return profile;
 }

@@ -53,8 +53,10 @@ std::string command_lines(const Survey& survey) {
   }
   text += variant_line("  - [make]");
   if (survey.installs) return text + install;
-  return text +
-         variant_line("stage: [\"build/*\"]", "a guess, for there is no `make install`: list what to ship");
+  Strings patterns;
+  for (const std::string& output : survey.outputs) patterns.push_back(yaml_scalar(output));
+  return text + variant_line("stage: [" + (patterns.empty() ? "\"build/*\"" : join(patterns, ", ")) + "]",
+                             "a guess, for there is no `make install`: list what to ship");
 }
 
 }  // namespace

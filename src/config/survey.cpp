@@ -197,10 +197,32 @@ void survey_cmake(const fs::path& folder, Survey& survey) {
   survey.outputs = {(main == facts.targets.end() ? facts.targets.front() : *main).second};
 }
 
+/// The files that the first rule, or the rules that it names, make with `-o`.
+Strings default_outputs(const std::string& makefile) {
+  Strings wanted;
+  Strings outputs;
+  std::string target;
+  for (const std::string& line : split(replace_all(makefile, "\n\t", "\n>"), "\n")) {
+    const auto colon = line.find(':');
+    if (line.starts_with('>')) {
+      const bool plain = target.find_first_of("$% ") == std::string::npos && !target.ends_with(".o");
+      if (plain && has(wanted, target) && contains(line, " -o ") && !has(outputs, target))
+        outputs.push_back(target);
+    } else if (colon != std::string::npos && !has(line, '=') && line[0] != '.' && line[0] != '#') {
+      target = trim(line.substr(0, colon));
+      if (wanted.empty()) wanted = split(target + " " + line.substr(colon + 1), " \t");
+    }
+  }
+  return outputs;
+}
+
 void survey_makefiles(const fs::path& folder, Survey& survey) {
   for (const fs::path& file : build_files(folder, {"Makefile", "GNUmakefile", "makefile", ".mk", ".am"})) {
     const std::string text = "\n" + read_file(file);
-    survey.installs |= file.parent_path() == folder && contains(text, "\ninstall:");
+    if (file.parent_path() == folder && !file.has_extension()) {
+      survey.installs = contains(text, "\ninstall:");
+      if (!survey.installs) survey.outputs = default_outputs(text);
+    }
     for (const std::string& word : split(text, " \t\r\n")) note_libraries(word, survey);
   }
 }

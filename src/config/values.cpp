@@ -14,7 +14,7 @@ namespace {
 const Strings true_words = {"true", "yes", "on", "y", "1"};
 const Strings false_words = {"false", "no", "off", "n", "0"};
 
-std::string subject_of(const Node& node) { return node.key.empty() ? "this item" : "'" + node.key + "'"; }
+std::string subject_of(const YamlNode& node) { return node.key.empty() ? "this item" : "'" + node.key + "'"; }
 
 bool is_utf8(std::string_view text) {
   try {
@@ -25,7 +25,7 @@ bool is_utf8(std::string_view text) {
   }
 }
 
-Strings split_command(const Node& node, const std::string& line) {
+Strings split_command(const YamlNode& node, const std::string& line) {
   Strings words = shell_words(line);
   // A marker after a blank is a word of its own unless a quote is still open.
   if (shell_words(line + "  x").back() != "x") {
@@ -39,14 +39,14 @@ Strings split_command(const Node& node, const std::string& line) {
   return words;
 }
 
-Node variable_from_word(const Node& node, std::string word) {
+YamlNode variable_from_word(const YamlNode& node, std::string word) {
   if (word.starts_with("-D")) word.erase(0, 2);
   const auto equals = word.find('=');
   if (equals == std::string::npos) {
     throw mistake_at(node, fmt::format("'{}' gives no value", word), "write a map, as in {NAME: value}");
   }
-  return {Node::Kind::scalar, word.substr(equals + 1), {},
-          node.location,      word.substr(0, equals),  node.location};
+  return {YamlNode::Kind::scalar, word.substr(equals + 1), {},
+          node.location,          word.substr(0, equals),  node.location};
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ void Mistakes::add(const Location& location, std::string message, std::string fi
 
 void Mistakes::add(const Findings& findings) { append(findings_, findings); }
 
-void Mistakes::attempt(const Node& node, const std::function<void()>& action) {
+void Mistakes::attempt(const YamlNode& node, const std::function<void()>& action) {
   try {
     action();
   } catch (const Error& error) {
@@ -80,7 +80,7 @@ void Mistakes::throw_if_any() const {
   throw Error(Failure::input, sorted);
 }
 
-Error mistake_at(const Node& node, std::string message, std::string fix) {
+Error mistake_at(const YamlNode& node, std::string message, std::string fix) {
   return {Failure::input, std::move(message), std::move(fix), node.location};
 }
 
@@ -89,14 +89,14 @@ std::string suggestion(const std::string& word, const Strings& choices) {
   return "use one of: " + join(choices, ", ");
 }
 
-Fields fields_of(const Node& map, const Strings& known, const std::string& what, Mistakes& mistakes) {
-  if (map.kind != Node::Kind::map && map.kind != Node::Kind::null) {
+Fields fields_of(const YamlNode& map, const Strings& known, const std::string& what, Mistakes& mistakes) {
+  if (map.kind != YamlNode::Kind::map && map.kind != YamlNode::Kind::null) {
     throw mistake_at(map, what + " must be a map",
                      fmt::format("write 'key: value' lines, with a space after the colon, as in '{}: ...'",
                                  known.front()));
   }
   Fields fields;
-  for (const Node& value : map.children) {
+  for (const YamlNode& value : map.children) {
     const std::string key = replace_all(lower(trim(value.key)), "_", "-");
     if (key.starts_with("x-")) continue;
     if (!has(known, key)) {
@@ -113,7 +113,7 @@ Fields fields_of(const Node& map, const Strings& known, const std::string& what,
 }
 
 void read_field(const Fields& fields, const std::string& key, Mistakes& mistakes,
-                const std::function<void(const Node&)>& read) {
+                const std::function<void(const YamlNode&)>& read) {
   const auto found = fields.find(key);
   if (found != fields.end()) mistakes.attempt(*found->second, [&] { read(*found->second); });
 }
@@ -126,23 +126,23 @@ void check_schema(const Fields& fields) {
                    "write 'schema: 1', or use a newer cuship");
 }
 
-std::vector<const Node*> items_of(const Node& node) {
-  if (node.kind == Node::Kind::null) return {};
-  if (node.kind != Node::Kind::list) return {&node};
-  std::vector<const Node*> items;
-  for (const Node& child : node.children) items.push_back(&child);
+std::vector<const YamlNode*> items_of(const YamlNode& node) {
+  if (node.kind == YamlNode::Kind::null) return {};
+  if (node.kind != YamlNode::Kind::list) return {&node};
+  std::vector<const YamlNode*> items;
+  for (const YamlNode& child : node.children) items.push_back(&child);
   return items;
 }
 
-std::string as_text(const Node& node) {
-  if (node.kind == Node::Kind::null) {
+std::string as_text(const YamlNode& node) {
+  if (node.kind == YamlNode::Kind::null) {
     throw mistake_at(node, subject_of(node) + " has no value",
                      "give it one, or remove it; \"\" is empty text");
   }
-  if (node.kind != Node::Kind::scalar) {
+  if (node.kind != YamlNode::Kind::scalar) {
     throw mistake_at(node,
                      fmt::format("{} must be a single value, not a {}", subject_of(node),
-                                 node.kind == Node::Kind::list ? "list" : "map"),
+                                 node.kind == YamlNode::Kind::list ? "list" : "map"),
                      "write one value, in quotes if it holds brackets or ': '");
   }
   if (!is_utf8(node.text) || has(node.text, '\0')) {
@@ -151,7 +151,7 @@ std::string as_text(const Node& node) {
   return node.text;
 }
 
-std::string as_line(const Node& node) {
+std::string as_line(const YamlNode& node) {
   std::string line(trim(as_text(node)));
   if (line.empty()) throw mistake_at(node, subject_of(node) + " is empty", "give it a value, or remove it");
   if (printable(line) != line || has(line, '\n')) {
@@ -161,13 +161,13 @@ std::string as_line(const Node& node) {
   return line;
 }
 
-std::string as_name(const Node& node) {
+std::string as_name(const YamlNode& node) {
   std::string name = as_line(node);
   check_name_part(name, node.location);
   return name;
 }
 
-std::string as_inner_path(const Node& node) {
+std::string as_inner_path(const YamlNode& node) {
   const std::string path = replace_all(as_line(node), "\\", "/");
   Strings parts = split(path, "/");
   if (path.starts_with('/') || path.find(':') == 1 || has(parts, "..")) {
@@ -178,30 +178,30 @@ std::string as_inner_path(const Node& node) {
   return join(parts, "/");
 }
 
-std::string as_choice(const Node& node, const Strings& choices) {
+std::string as_choice(const YamlNode& node, const Strings& choices) {
   std::string word = lower(as_line(node));
   if (has(choices, word)) return word;
   throw mistake_at(node, fmt::format("{} cannot be '{}'", subject_of(node), node.text),
                    suggestion(word, choices));
 }
 
-bool is_boolean(const Node& node) {
+bool is_boolean(const YamlNode& node) {
   const std::string word = lower(trim(node.text));
   return has(true_words, word) || has(false_words, word);
 }
 
-bool as_boolean(const Node& node) {
+bool as_boolean(const YamlNode& node) {
   return has(true_words, is_boolean(node) ? lower(as_line(node)) : as_choice(node, {"true", "false"}));
 }
 
-int as_integer(const Node& node, int lowest, int highest) {
+int as_integer(const YamlNode& node, int lowest, int highest) {
   const auto number = parse_integer(as_line(node));
   if (number && *number >= lowest && *number <= highest) return static_cast<int>(*number);
   throw mistake_at(node, fmt::format("{} cannot be '{}'", subject_of(node), node.text),
                    fmt::format("write a whole number from {} to {}", lowest, highest));
 }
 
-std::uint64_t as_size(const Node& node) {
+std::uint64_t as_size(const YamlNode& node) {
   const std::string text = as_line(node);
   const auto size = parse_size(text);
   if (!size || *size == 0) {
@@ -214,47 +214,47 @@ std::uint64_t as_size(const Node& node) {
   return *size;
 }
 
-Version as_version(const Node& node, const std::string& example) {
+Version as_version(const YamlNode& node, const std::string& example) {
   const auto version = Version::parse(as_line(node));
   if (version && version->parts.size() >= 2) return *version;
   throw mistake_at(node, fmt::format("'{}' is not a major and minor version", node.text),
                    "write one such as " + example);
 }
 
-std::vector<Node> words_of(const Node& node, std::string_view separators) {
-  std::vector<Node> words;
-  for (const Node* item : items_of(node)) {
+std::vector<YamlNode> words_of(const YamlNode& node, std::string_view separators) {
+  std::vector<YamlNode> words;
+  for (const YamlNode* item : items_of(node)) {
     for (const std::string& word : split(as_text(*item), separators)) {
-      words.push_back({Node::Kind::scalar, word, {}, item->location, node.key, node.key_location});
+      words.push_back({YamlNode::Kind::scalar, word, {}, item->location, node.key, node.key_location});
     }
   }
   return words;
 }
 
-Strings as_words(const Node& node, std::string_view separators) {
+Strings as_words(const YamlNode& node, std::string_view separators) {
   Strings words;
-  for (const Node& word : words_of(node, separators)) {
+  for (const YamlNode& word : words_of(node, separators)) {
     if (!has(words, word.text)) words.push_back(as_line(word));
   }
   return words;
 }
 
-Strings as_arguments(const Node& node) {
-  if (node.kind == Node::Kind::scalar) return split_command(node, as_text(node));
+Strings as_arguments(const YamlNode& node) {
+  if (node.kind == YamlNode::Kind::scalar) return split_command(node, as_text(node));
   Strings arguments;
-  for (const Node* item : items_of(node)) arguments.push_back(as_text(*item));
+  for (const YamlNode* item : items_of(node)) arguments.push_back(as_text(*item));
   return arguments;
 }
 
-std::vector<Strings> as_commands(const Node& node) {
-  const auto is_list = [](const Node& child) { return child.kind == Node::Kind::list; };
+std::vector<Strings> as_commands(const YamlNode& node) {
+  const auto is_list = [](const YamlNode& child) { return child.kind == YamlNode::Kind::list; };
   std::vector<Strings> commands;
-  if (node.kind != Node::Kind::list) {
+  if (node.kind != YamlNode::Kind::list) {
     for (const std::string& line : split(replace_all(as_text(node), "\\\n", " "), "\n")) {
       if (!line.starts_with('#')) commands.push_back(split_command(node, line));
     }
   } else if (std::any_of(node.children.begin(), node.children.end(), is_list)) {
-    for (const Node& child : node.children) commands.push_back(as_arguments(child));
+    for (const YamlNode& child : node.children) commands.push_back(as_arguments(child));
   } else if (!node.children.empty() && has(node.children.front().text, ' ')) {
     throw mistake_at(node, fmt::format("'{}' could be a program or a whole command", node.children[0].text),
                      "write each command as a list of its own: [[make, -C, src], [make, install]]");
@@ -267,16 +267,16 @@ std::vector<Strings> as_commands(const Node& node) {
   return commands;
 }
 
-std::vector<Node> as_variables(const Node& node) {
-  std::vector<Node> variables;
-  if (node.kind != Node::Kind::map) {
+std::vector<YamlNode> as_variables(const YamlNode& node) {
+  std::vector<YamlNode> variables;
+  if (node.kind != YamlNode::Kind::map) {
     for (const std::string& word : as_arguments(node)) variables.push_back(variable_from_word(node, word));
     return variables;
   }
-  for (Node value : node.children) {
-    if (value.kind == Node::Kind::list) {
+  for (YamlNode value : node.children) {
+    if (value.kind == YamlNode::Kind::list) {
       value.text = join(as_arguments(value), ";");
-      value.kind = Node::Kind::scalar;
+      value.kind = YamlNode::Kind::scalar;
     }
     variables.push_back(std::move(value));
   }

@@ -21,7 +21,7 @@ class Mistakes {
   void add(const Location& location, std::string message, std::string fix);
   void add(const Findings& findings);
   /// Runs `action` and keeps the input error that it throws, placing it at `node` if it has no place.
-  void attempt(const Node& node, const std::function<void()>& action);
+  void attempt(const YamlNode& node, const std::function<void()>& action);
   /// Throws them all, in file order and each once, if there are any.
   void throw_if_any() const;
 
@@ -29,48 +29,48 @@ class Mistakes {
   Findings findings_;
 };
 
-Error mistake_at(const Node& node, std::string message, std::string fix);
+Error mistake_at(const YamlNode& node, std::string message, std::string fix);
 /// "did you mean 'x'?", or else the whole choice.
 std::string suggestion(const std::string& word, const Strings& choices);
 
 /// A map's values by their known key. Letter case, and `_` for `-`, are forgiven. Keys that start with `x-`
 /// are left for anchors.
-using Fields = std::map<std::string, const Node*>;
-Fields fields_of(const Node& map, const Strings& known, const std::string& what, Mistakes& mistakes);
+using Fields = std::map<std::string, const YamlNode*>;
+Fields fields_of(const YamlNode& map, const Strings& known, const std::string& what, Mistakes& mistakes);
 /// Calls `read` with the field if it is there.
 void read_field(const Fields& fields, const std::string& key, Mistakes& mistakes,
-                const std::function<void(const Node&)>& read);
+                const std::function<void(const YamlNode&)>& read);
 /// Checks the `schema` field, which may be left out.
 void check_schema(const Fields& fields);
 
 /// A list's items; any other value stands for a list of one.
-std::vector<const Node*> items_of(const Node& node);
+std::vector<const YamlNode*> items_of(const YamlNode& node);
 
 /// Any scalar, exactly as typed.
-std::string as_text(const Node& node);
+std::string as_text(const YamlNode& node);
 /// One trimmed line, not empty.
-std::string as_line(const Node& node);
+std::string as_line(const YamlNode& node);
 /// Text that can be part of a file name on every system.
-std::string as_name(const Node& node);
+std::string as_name(const YamlNode& node);
 /// A path that stays inside the folder it starts from, with forward slashes. "." gives empty text.
-std::string as_inner_path(const Node& node);
+std::string as_inner_path(const YamlNode& node);
 /// One of `choices`, in any letter case.
-std::string as_choice(const Node& node, const Strings& choices);
-bool as_boolean(const Node& node);
-bool is_boolean(const Node& node);
-int as_integer(const Node& node, int lowest, int highest);
-std::uint64_t as_size(const Node& node);
+std::string as_choice(const YamlNode& node, const Strings& choices);
+bool as_boolean(const YamlNode& node);
+bool is_boolean(const YamlNode& node);
+int as_integer(const YamlNode& node, int lowest, int highest);
+std::uint64_t as_size(const YamlNode& node);
 /// With a major and a minor part at least, like `example`.
-Version as_version(const Node& node, const std::string& example);
+Version as_version(const YamlNode& node, const std::string& example);
 
 /// A list, or one string with `separators`, as a scalar node for each word.
-std::vector<Node> words_of(const Node& node, std::string_view separators = ";, \t\n");
-Strings as_words(const Node& node, std::string_view separators = ";, \t\n");
+std::vector<YamlNode> words_of(const YamlNode& node, std::string_view separators = ";, \t\n");
+Strings as_words(const YamlNode& node, std::string_view separators = ";, \t\n");
 /// A list of arguments, or a string split as a shell would split it.
-Strings as_arguments(const Node& node);
+Strings as_arguments(const YamlNode& node);
 /// One command or several.
-std::vector<Strings> as_commands(const Node& node);
+std::vector<Strings> as_commands(const YamlNode& node);
 /// A map, or NAME=VALUE words. A list as a value is joined with `;`.
-std::vector<Node> as_variables(const Node& node);
+std::vector<YamlNode> as_variables(const YamlNode& node);
 
 }  // namespace cuship::config

@@ -12,38 +12,38 @@ using Scope = VariantKey::Scope;
 // Readers for the keys that only fill one member.
 
 template <auto member, auto parse>
-void set(const Node& node, VariantReading& to) {
+void set(const YamlNode& node, VariantReading& to) {
   to.variant.*member = parse(node);
 }
 
 template <auto member, int lowest, int highest>
-void set_integer(const Node& node, VariantReading& to) {
+void set_integer(const YamlNode& node, VariantReading& to) {
   to.variant.*member = as_integer(node, lowest, highest);
 }
 
 template <auto member>
-void set_words(const Node& node, VariantReading& to) {
+void set_words(const YamlNode& node, VariantReading& to) {
   to.variant.*member = as_words(node);
 }
 
 /// Replaces the other spellings that people use before choosing.
-std::string choice_or_alias(Node node, const Strings& choices, const Environment& aliases) {
+std::string choice_or_alias(YamlNode node, const Strings& choices, const Environment& aliases) {
   if (const auto alias = aliases.find(lower(trim(node.text))); alias != aliases.end()) {
     node.text = alias->second;
   }
   return as_choice(node, choices);
 }
 
-Os as_os(const Node& node) {
+Os as_os(const YamlNode& node) {
   return as_choice(node, {"linux", "windows"}) == "windows" ? Os::windows : Os::linux_os;
 }
 
-Cpu as_cpu(const Node& node) {
+Cpu as_cpu(const YamlNode& node) {
   const Environment aliases = {{"x86_64", "x64"}, {"x86-64", "x64"}, {"amd64", "x64"}, {"aarch64", "arm64"}};
   return choice_or_alias(node, {"x64", "arm64"}, aliases) == "arm64" ? Cpu::arm64 : Cpu::x64;
 }
 
-void read_cuda(const Node& node, VariantReading& to) {
+void read_cuda(const YamlNode& node, VariantReading& to) {
   to.variant.uses_cuda = true;  // Also after a mistake here, so that the CUDA keys are still checked.
   const std::string word = lower(as_line(node));
   if (word == "none" || word == "false" || word == "off" || word == "no") {
@@ -54,15 +54,15 @@ void read_cuda(const Node& node, VariantReading& to) {
 }
 
 /// A driver's branch, from "580" or "580.65.06".
-int as_driver(Node node) {
+int as_driver(YamlNode node) {
   if (Version::parse(as_line(node))) node.text = node.text.substr(0, node.text.find('.'));
   return as_integer(node, 300, 9999);
 }
 
 /// __CUDA_ARCH__ values, from 800, 80, 8.0 or sm_80.
-std::vector<int> as_gates(const Node& node) {
+std::vector<int> as_gates(const YamlNode& node) {
   std::vector<int> gates;
-  for (const Node& word : words_of(node)) {
+  for (const YamlNode& word : words_of(node)) {
     const std::string digits = replace_all(replace_all(lower(word.text), "sm_", ""), ".", "");
     const auto number = parse_integer(digits).value_or(0);
     const auto gate = number < 300 ? number * 10 : number;
@@ -75,16 +75,16 @@ std::vector<int> as_gates(const Node& node) {
   return gates;
 }
 
-void read_acceptance(const Node& node, VariantReading& to) {
+void read_acceptance(const YamlNode& node, VariantReading& to) {
   const Fields fields = fields_of(node, {"rule", "gpus", "file", "reason"}, "an acceptance", to.mistakes);
   Acceptance entry{.location = node.location};
   Places unused;
-  read_field(fields, "rule", to.mistakes, [&](const Node& n) { entry.rule = lower(as_line(n)); });
+  read_field(fields, "rule", to.mistakes, [&](const YamlNode& n) { entry.rule = lower(as_line(n)); });
   read_field(fields, "gpus", to.mistakes,
-             [&](const Node& n) { entry.gpus = read_gpus(n, unused, to.mistakes); });
-  read_field(fields, "file", to.mistakes, [&](const Node& n) { entry.file = as_line(n); });
+             [&](const YamlNode& n) { entry.gpus = read_gpus(n, unused, to.mistakes); });
+  read_field(fields, "file", to.mistakes, [&](const YamlNode& n) { entry.file = as_line(n); });
   read_field(fields, "reason", to.mistakes,
-             [&](const Node& n) { entry.reason = join(split(as_text(n), "\n"), " "); });
+             [&](const YamlNode& n) { entry.reason = join(split(as_text(n), "\n"), " "); });
   if (!fields.contains("rule")) {
     to.mistakes.add(node.location, "the acceptance names no rule",
                     "add 'rule:' with the name in brackets at the end of the finding");
@@ -96,8 +96,9 @@ void read_acceptance(const Node& node, VariantReading& to) {
   to.variant.accept.push_back(std::move(entry));
 }
 
-void read_variables(const Node& node, const std::string& key, Environment& variables, VariantReading& to) {
-  for (const Node& value : as_variables(node)) {
+void read_variables(const YamlNode& node, const std::string& key, Environment& variables,
+                    VariantReading& to) {
+  for (const YamlNode& value : as_variables(node)) {
     const std::string& name = value.key;
     if (name.empty() || name.starts_with('-') || name.find_first_of("= \t\n") != std::string::npos) {
       to.mistakes.add(value.key_location, fmt::format("'{}' is not a variable's name", name),
@@ -112,10 +113,10 @@ void read_variables(const Node& node, const std::string& key, Environment& varia
   }
 }
 
-StageRule as_stage_rule(const Node& node, Mistakes& mistakes) {
+StageRule as_stage_rule(const YamlNode& node, Mistakes& mistakes) {
   StageRule rule{.location = node.location};
-  const Node* pattern = &node;
-  if (node.kind == Node::Kind::map) {
+  const YamlNode* pattern = &node;
+  if (node.kind == YamlNode::Kind::map) {
     const Fields fields = fields_of(node, {"from", "source", "to"}, "a stage item", mistakes);
     rule.from_source = fields.contains("source");
     if (rule.from_source == fields.contains("from")) {
@@ -123,7 +124,7 @@ StageRule as_stage_rule(const Node& node, Mistakes& mistakes) {
                        "'from' is a pattern in the build folder, 'source' one in the project's source");
     }
     pattern = fields.at(rule.from_source ? "source" : "from");
-    read_field(fields, "to", mistakes, [&](const Node& n) { rule.to = as_inner_path(n); });
+    read_field(fields, "to", mistakes, [&](const YamlNode& n) { rule.to = as_inner_path(n); });
   }
   rule.pattern = as_inner_path(*pattern);
   if (rule.pattern.empty())
@@ -131,13 +132,13 @@ StageRule as_stage_rule(const Node& node, Mistakes& mistakes) {
   return rule;
 }
 
-void read_stage(const Node& node, VariantReading& to) {
-  const std::vector<Node> items = node.kind == Node::Kind::scalar ? words_of(node, ";,\n")
-                                  : node.kind == Node::Kind::map  ? std::vector<Node>{node}
-                                                                  : node.children;
+void read_stage(const YamlNode& node, VariantReading& to) {
+  const std::vector<YamlNode> items = node.kind == YamlNode::Kind::scalar ? words_of(node, ";,\n")
+                                      : node.kind == YamlNode::Kind::map  ? std::vector<YamlNode>{node}
+                                                                          : node.children;
   if (items.empty()) throw mistake_at(node, "nothing is staged", "write 'install', or list file patterns");
   to.variant.install = false;
-  for (const Node& item : items) {
+  for (const YamlNode& item : items) {
     if (lower(trim(item.text)) == "install") {
       to.variant.install = true;
     } else {
@@ -146,15 +147,15 @@ void read_stage(const Node& node, VariantReading& to) {
   }
 }
 
-Bundling as_bundling(const Node& node) {
+Bundling as_bundling(const YamlNode& node) {
   if (is_boolean(node)) return as_boolean(node) ? Bundling::same_archive : Bundling::none;
   as_choice(node, {"true", "false", "companion"});
   return Bundling::companion;
 }
 
-Strings as_formats(const Node& node) {
+Strings as_formats(const YamlNode& node) {
   Strings formats;
-  for (Node word : words_of(node)) {
+  for (YamlNode word : words_of(node)) {
     if (word.text.starts_with('.')) word.text.erase(0, 1);
     const std::string format =
         choice_or_alias(word, archive_formats(), {{"tgz", "tar.gz"}, {"tzst", "tar.zst"}, {"txz", "tar.xz"}});
@@ -164,7 +165,7 @@ Strings as_formats(const Node& node) {
   return formats;
 }
 
-std::string as_check_name(const Node& node) {
+std::string as_check_name(const YamlNode& node) {
   std::string name = as_line(node);
   const auto starts_character = [](char c) { return (c & 0xC0) != 0x80; };
   if (std::count_if(name.begin(), name.end(), starts_character) <= 100) return name;
@@ -172,8 +173,8 @@ std::string as_check_name(const Node& node) {
                    "write the name as the branch protection rule shows it, or shorten both");
 }
 
-Strings as_packages(const Node& node) {
-  for (const Node& word : words_of(node)) {
+Strings as_packages(const YamlNode& node) {
+  for (const YamlNode& word : words_of(node)) {
     constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789+-.:=~";
     if (word.text.starts_with('-') || word.text.find_first_not_of(allowed) != std::string::npos) {
       throw mistake_at(word, fmt::format("'{}' is not a Debian package's name", word.text),
@@ -183,17 +184,17 @@ Strings as_packages(const Node& node) {
   return as_words(node);
 }
 
-std::string as_compress_mode(const Node& node) {
+std::string as_compress_mode(const YamlNode& node) {
   return as_choice(node, {"size", "balance", "speed", "none", "default"});
 }
-std::string as_effort(const Node& node) { return as_choice(node, {"fast", "default", "best"}); }
-bool as_flatten(const Node& node) { return as_choice(node, {"keep", "flatten"}) == "flatten"; }
-Version as_glibc(const Node& node) { return as_version(node, "2.28"); }
-Strings as_labels(const Node& node) { return as_words(node, ";,\n"); }
-Strings as_library_names(const Node& node) { return split(lower(join(as_words(node), " ")), " "); }
+std::string as_effort(const YamlNode& node) { return as_choice(node, {"fast", "default", "best"}); }
+bool as_flatten(const YamlNode& node) { return as_choice(node, {"keep", "flatten"}) == "flatten"; }
+Version as_glibc(const YamlNode& node) { return as_version(node, "2.28"); }
+Strings as_labels(const YamlNode& node) { return as_words(node, ";,\n"); }
+Strings as_library_names(const YamlNode& node) { return split(lower(join(as_words(node), " ")), " "); }
 
 /// CMake's own four in any letter case; a project's own as typed.
-std::string as_build_type(const Node& node) {
+std::string as_build_type(const YamlNode& node) {
   std::string type = as_line(node);
   for (const char* known : {"Release", "Debug", "RelWithDebInfo", "MinSizeRel"}) {
     if (lower(type) == lower(known)) return known;
@@ -201,20 +202,22 @@ std::string as_build_type(const Node& node) {
   return type;
 }
 
-void read_profile_key(const Node& node, VariantReading& to) {
+void read_profile_key(const YamlNode& node, VariantReading& to) {
   to.variant.profile = to.profile_named(as_line(node));
 }
-void read_archs_key(const Node& node, VariantReading& to) {
+void read_archs_key(const YamlNode& node, VariantReading& to) {
   to.variant.archs = read_archs(node, to.variant.cuda, to.variant.places, to.mistakes);
 }
-void read_gpus_key(const Node& node, VariantReading& to) {
+void read_gpus_key(const YamlNode& node, VariantReading& to) {
   to.variant.gpus = read_gpus(node, to.variant.places, to.mistakes);
 }
-void read_accept(const Node& node, VariantReading& to) {
-  for (const Node* item : items_of(node)) to.mistakes.attempt(*item, [&] { read_acceptance(*item, to); });
+void read_accept(const YamlNode& node, VariantReading& to) {
+  for (const YamlNode* item : items_of(node)) to.mistakes.attempt(*item, [&] { read_acceptance(*item, to); });
 }
-void read_cmake(const Node& node, VariantReading& to) { read_variables(node, "cmake", to.variant.cmake, to); }
-void read_env(const Node& node, VariantReading& to) { read_variables(node, "env", to.variant.env, to); }
+void read_cmake(const YamlNode& node, VariantReading& to) {
+  read_variables(node, "cmake", to.variant.cmake, to);
+}
+void read_env(const YamlNode& node, VariantReading& to) { read_variables(node, "env", to.variant.env, to); }
 
 }  // namespace
 

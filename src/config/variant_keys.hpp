@@ -24,7 +24,7 @@ struct VariantKey {
 
   std::string name;
   Scope scope = Scope::any;
-  void (*read)(const Node&, VariantReading&) = nullptr;
+  void (*read)(const YamlNode&, VariantReading&) = nullptr;
   bool adds_to_defaults = false;  ///< Otherwise the variant's value replaces the default.
 };
 

@@ -33,9 +33,9 @@ std::string utf16_to_utf8(std::string_view bytes, const std::string& origin) {
   }
 }
 
-std::size_t tree_bytes(const Node& node) {
+std::size_t tree_bytes(const YamlNode& node) {
   std::size_t bytes = sizeof node + node.text.size() + node.key.size();
-  for (const Node& child : node.children) bytes += tree_bytes(child);
+  for (const YamlNode& child : node.children) bytes += tree_bytes(child);
   return bytes;
 }
 
@@ -43,7 +43,7 @@ class TreeBuilder : public YAML::EventHandler {
  public:
   TreeBuilder(std::string origin, Findings& mistakes) : origin_(std::move(origin)), mistakes_(mistakes) {}
 
-  Node take() { return std::move(root_); }
+  YamlNode take() { return std::move(root_); }
   Location locate(const YAML::Mark& mark) const { return {origin_, mark.line + 1, mark.column + 1}; }
 
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
@@ -53,7 +53,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
-    add({.kind = Node::Kind::scalar, .text = value, .location = locate(mark)}, anchor);
+    add({.kind = YamlNode::Kind::scalar, .text = value, .location = locate(mark)}, anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
@@ -65,18 +65,18 @@ class TreeBuilder : public YAML::EventHandler {
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    open(Node::Kind::list, mark, anchor);
+    open(YamlNode::Kind::list, mark, anchor);
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    open(Node::Kind::map, mark, anchor);
+    open(YamlNode::Kind::map, mark, anchor);
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
 
  private:
   struct Open {
-    Node node;  ///< A map holds keys and values in turn until it closes.
+    YamlNode node;  ///< A map holds keys and values in turn until it closes.
     YAML::anchor_t anchor;
   };
 
@@ -87,12 +87,12 @@ class TreeBuilder : public YAML::EventHandler {
                 "put shared settings under 'defaults', and do not nest aliases", location);
   }
 
-  Node copy_of(const Node& node, const Location& location) {
+  YamlNode copy_of(const YamlNode& node, const Location& location) {
     spend(tree_bytes(node), location);
     return node;
   }
 
-  void open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+  void open(YamlNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
     if (open_.size() == max_depth) {
       throw Error(Failure::input, "the values nest too deeply", "check the brackets", locate(mark));
     }
@@ -102,34 +102,34 @@ class TreeBuilder : public YAML::EventHandler {
   void close() {
     Open done = std::move(open_.back());
     open_.pop_back();
-    if (done.node.kind == Node::Kind::map) done.node.children = pair_up(std::move(done.node.children));
+    if (done.node.kind == YamlNode::Kind::map) done.node.children = pair_up(std::move(done.node.children));
     add(std::move(done.node), done.anchor);
   }
 
-  void add(Node node, YAML::anchor_t anchor) {
+  void add(YamlNode node, YAML::anchor_t anchor) {
     spend(sizeof node, node.location);
     if (anchor != YAML::NullAnchor) anchors_[anchor] = copy_of(node, node.location);
     if (!open_.empty()) {
       open_.back().node.children.push_back(std::move(node));
-    } else if (root_.kind == Node::Kind::null) {
+    } else if (root_.kind == YamlNode::Kind::null) {
       root_ = std::move(node);
-    } else if (node.kind != Node::Kind::null) {
+    } else if (node.kind != YamlNode::Kind::null) {
       throw Error(Failure::input, "a second YAML document starts here", "remove the '---' above it",
                   node.location);
     }
   }
 
-  std::vector<Node> pair_up(std::vector<Node> flat) {
-    std::vector<Node> values;
-    std::vector<Node> merges;
+  std::vector<YamlNode> pair_up(std::vector<YamlNode> flat) {
+    std::vector<YamlNode> values;
+    std::vector<YamlNode> merges;
     std::map<std::string, int> first_lines;
     for (std::size_t i = 0; i + 1 < flat.size(); i += 2) {
-      const Node& key = flat[i];
-      Node& value = flat[i + 1];
+      const YamlNode& key = flat[i];
+      YamlNode& value = flat[i + 1];
       value.key = key.text;
       value.key_location = key.location;
-      if (value.kind == Node::Kind::null) value.location = key.location;
-      if (key.kind != Node::Kind::scalar) {
+      if (value.kind == YamlNode::Kind::null) value.location = key.location;
+      if (key.kind != YamlNode::Kind::scalar) {
         note("a key must be a plain word", "quote it, or remove the brackets around it", key.location);
       } else if (key.text == "<<") {
         merges.push_back(std::move(value));
@@ -140,17 +140,17 @@ class TreeBuilder : public YAML::EventHandler {
         values.push_back(std::move(value));
       }
     }
-    for (Node& source : merges) merge(std::move(source), values, first_lines);
+    for (YamlNode& source : merges) merge(std::move(source), values, first_lines);
     return values;
   }
 
   /// Keys that are already `present` win, as YAML's merge key has it.
-  void merge(Node source, std::vector<Node>& values, std::map<std::string, int>& present) {
-    if (source.kind != Node::Kind::map && source.kind != Node::Kind::list) {
+  void merge(YamlNode source, std::vector<YamlNode>& values, std::map<std::string, int>& present) {
+    if (source.kind != YamlNode::Kind::map && source.kind != YamlNode::Kind::list) {
       return note("'<<' takes a map or a list of maps", "write <<: *name", source.location);
     }
-    for (Node& child : source.children) {
-      if (source.kind == Node::Kind::list) {
+    for (YamlNode& child : source.children) {
+      if (source.kind == YamlNode::Kind::list) {
         merge(std::move(child), values, present);
       } else if (present.emplace(child.key, child.key_location.line).second) {
         child.merged = true;
@@ -166,9 +166,9 @@ class TreeBuilder : public YAML::EventHandler {
   std::string origin_;
   Findings& mistakes_;
   std::vector<Open> open_;
-  std::map<YAML::anchor_t, Node> anchors_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
   std::size_t spent_ = 0;
-  Node root_;
+  YamlNode root_;
 };
 
 std::string syntax_hint(const std::string& text, const YAML::Exception& error) {
@@ -208,7 +208,7 @@ std::string read_config_text(const fs::path& file) {
   return lines;
 }
 
-Node parse_yaml(const std::string& text, const std::string& origin, Findings& mistakes) {
+YamlNode parse_yaml(const std::string& text, const std::string& origin, Findings& mistakes) {
   TreeBuilder builder(origin, mistakes);
   std::istringstream stream(text);
   try {
@@ -218,8 +218,8 @@ Node parse_yaml(const std::string& text, const std::string& origin, Findings& mi
     throw Error(Failure::input, "this is not valid YAML: " + error.msg, syntax_hint(text, error),
                 builder.locate(error.mark));
   }
-  Node root = builder.take();
-  if (root.kind == Node::Kind::null) root.location = {origin, 1, 1};
+  YamlNode root = builder.take();
+  if (root.kind == YamlNode::Kind::null) root.location = {origin, 1, 1};
   return root;
 }
 

@@ -11,12 +11,12 @@
 
 namespace cuship::config {
 
-struct Node {
+struct YamlNode {
   enum class Kind { null, scalar, list, map };
 
   Kind kind = Kind::null;
-  std::string text;            ///< A scalar's.
-  std::vector<Node> children;  ///< A list's items, or a map's values.
+  std::string text;                ///< A scalar's.
+  std::vector<YamlNode> children;  ///< A list's items, or a map's values.
   Location location;
   std::string key;  ///< Set on a map's values.
   Location key_location;
@@ -28,7 +28,7 @@ struct Node {
 std::string read_config_text(const fs::path& file);
 
 /// Expands aliases and merge keys. A repeated key goes to `mistakes`; broken syntax throws an input error.
-Node parse_yaml(const std::string& text, const std::string& origin, Findings& mistakes);
+YamlNode parse_yaml(const std::string& text, const std::string& origin, Findings& mistakes);
 
 /// `text` as YAML that reads back as the same string, in a list or a map. Quoted only where it must be.
 std::string yaml_scalar(const std::string& text);

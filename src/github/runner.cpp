@@ -91,19 +91,21 @@ void write_outputs(const Environment& outputs) {
   if (const auto file = get_env("GITHUB_OUTPUT")) append_to(to_path(*file), outputs_text(outputs));
 }
 
-void write_summary(std::string markdown) {
+std::string fit_summary(std::string markdown, std::size_t used) {
+  const std::string notice = "\nThe rest is in the log: a summary is limited to 1 MiB.\n";
+  if (used + notice.size() >= max_summary_bytes) return {};
+  const std::size_t room = max_summary_bytes - used - notice.size();
+  if (markdown.size() <= room) return markdown;
+  markdown.resize(markdown.rfind('\n', room - 1) + 1);
+  return markdown + notice;
+}
+
+void write_summary(const std::string& markdown) {
   const auto file = get_env("GITHUB_STEP_SUMMARY");
   if (!file) return;
-  const std::string notice = "\nThe rest is in the log: a summary is limited to 1 MiB.\n";
   std::error_code absent;
   const auto size = fs::file_size(to_path(*file), absent);
-  const std::size_t used = (absent ? 0 : size) + notice.size();
-  if (used >= max_summary_bytes) return;
-  if (markdown.size() > max_summary_bytes - used) {
-    markdown.resize(markdown.rfind('\n', max_summary_bytes - used - 1) + 1);
-    markdown += notice;
-  }
-  append_to(to_path(*file), markdown);
+  append_to(to_path(*file), fit_summary(markdown, absent ? 0 : size));
 }
 
 }  // namespace cuship::github

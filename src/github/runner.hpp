@@ -20,9 +20,12 @@ Strings annotation_lines(const Findings& findings, const fs::path& workspace);
 /// `outputs` as GITHUB_OUTPUT takes them. Values may hold any text.
 std::string outputs_text(const Environment& outputs);
 
+/// `markdown`, cut at a line so that it fits after `used` bytes. GitHub drops a summary over 1 MiB.
+std::string fit_summary(std::string markdown, std::size_t used);
+
 /// Adds to the step's outputs. Does nothing outside a step.
 void write_outputs(const Environment& outputs);
-/// Adds to the step's summary, cut at a line so that the file stays within GitHub's limit.
-void write_summary(std::string markdown);
+/// Adds to the step's summary, as far as there is room.
+void write_summary(const std::string& markdown);
 
 }  // namespace cuship::github

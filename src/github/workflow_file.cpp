@@ -14,7 +14,7 @@
 namespace cuship::github {
 namespace {
 
-using config::Node;
+using config::YamlNode;
 
 Strings text_lines(const std::string& text) {
   Strings lines;
@@ -69,8 +69,8 @@ Strings default_branches(const fs::path& repository) {
   return {"main", "master"};
 }
 
-const Node* child_of(const Node& map, std::string_view key) {
-  for (const Node& child : map.children) {
+const YamlNode* child_of(const YamlNode& map, std::string_view key) {
+  for (const YamlNode& child : map.children) {
     if (child.key == key) return &child;
   }
   return nullptr;
@@ -79,14 +79,14 @@ const Node* child_of(const Node& map, std::string_view key) {
 /// The checks that a branch rule could require, each with its place.
 std::map<std::string, Location> checks_in(const std::string& workflow, const std::string& origin) {
   Findings ignored;
-  const Node root = config::parse_yaml(workflow, origin, ignored);
-  const Node* jobs = child_of(root, "jobs");
+  const YamlNode root = config::parse_yaml(workflow, origin, ignored);
+  const YamlNode* jobs = child_of(root, "jobs");
   std::map<std::string, Location> checks;
   if (jobs == nullptr) return checks;
-  for (const Node& job : jobs->children) {
+  for (const YamlNode& job : jobs->children) {
     const bool helper = job.key.starts_with("timings-") || job.key.starts_with("shard-");
     if (helper && workflow.starts_with(workflow_mark)) continue;
-    const Node* name = child_of(job, "name");
+    const YamlNode* name = child_of(job, "name");
     std::string check = name != nullptr ? name->text : job.key;
     if (child_of(job, "strategy") != nullptr && !contains(check, "${{")) check += " (...)";
     checks.emplace(check, job.key_location);

@@ -64,6 +64,9 @@ TEST(Survey, TakesTheOptionThatGuardsCudaOrTheOneThatForbidsIt) {
 TEST(Survey, OtherBuildSystemsGetACommand) {
   const Scratch scratch;
   EXPECT_THAT(error_from([&] { starter_variant(scratch); }).what(), HasSubstr("no CMakeLists.txt"));
+  scratch.write("Makefile",
+                "CC := nvcc\nall: app\nextra:\n\t$(CC) -o $@ b.cu\napp: a.cu\n\t$(CC) -o $@ $<\n");
+  EXPECT_THAT(config::survey_project(scratch.path()).outputs, ElementsAre("app"));
   scratch.write("Makefile", "all:\n\tnvcc a.cu -lcusparse\ninstall: all\n");
   EXPECT_THAT(starter_variant(scratch).commands.at(1),
               ElementsAre("make", "install", "DESTDIR=${CUSHIP_STAGE}"));

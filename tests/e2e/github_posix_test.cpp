@@ -73,10 +73,13 @@ TEST_F(GithubRun, ATagReadsTheDefaultBranchsCacheAndSurvivesALostShard) {
   EXPECT_EQ(branch["publish release"]["result"], "skipped");
   EXPECT_THAT(branch["a"]["caches"].get<Strings>(), ElementsAre(HasSubstr("saved cuship@demo@a@cpu@")));
   EXPECT_THAT(text_of(branch["all builds"], "summary"), HasSubstr("GB of a quota of 10 GB"));
+  EXPECT_THAT(text_of(branch["all builds"], "log"), Not(HasSubstr("::warning::")));
 
-  const Json tag = run_jobs({"--ref", "refs/tags/v2", "--lose", "a / shard 1", "--lose", "a / shard 2"});
+  const Json tag = run_jobs(
+      {"--ref", "refs/tags/v2", "--quota", "0.000001", "--lose", "a / shard 1", "--lose", "a / shard 2"});
   EXPECT_THAT(tag["a"]["caches"].get<Strings>(), ElementsAre(HasSubstr("restored")));
   EXPECT_THAT(text_of(tag["a"], "summary"), HasSubstr("| C and C++ | 100% |"));
+  EXPECT_THAT(text_of(tag["all builds"], "log"), HasSubstr("::warning::The compiler caches"));
   EXPECT_EQ(tag["publish release"]["result"], "success");
 }
 
@@ -104,9 +107,11 @@ TEST_F(GithubRun, AFailedBuildIsAnnotatedSavesItsCacheAndFailsTheGate) {
 
 TEST_F(GithubRun, ADriftedWorkflowFailsTheGate) {
   commit_example("[{name: a}]");
-  scratch.write("project/configs/matrix.yaml", "project: {name: demo}\nvariants: [{name: b}]");
+  scratch.write("project/configs/matrix.yaml",
+                "project: {name: demo}\nvariants: [{name: a, command: [touch, x], stage: x}, {name: b}]");
   commit();
-  const Json jobs = run_jobs({"--lose", "a"});
+  const Json jobs = run_jobs();
+  EXPECT_EQ(jobs["a"]["result"], "success") << text_of(jobs["a"], "log");
   EXPECT_THAT(text_of(jobs["workflow is current"], "log"),
               HasSubstr("::error title=workflow-drift,file=.github/workflows/cuship.yml,line="));
   EXPECT_EQ(jobs["workflow is current"]["result"], "failure");

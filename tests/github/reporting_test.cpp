@@ -49,6 +49,14 @@ TEST(Summary, ShowsCoverageSizesTimesAndCudaHitsApart) {
   EXPECT_EQ(github::build_outputs({outcome, outcome}).at("cuda-misses"), "280");
 }
 
+TEST(Summary, IsCutAtALineToFitGitHubsLimit) {
+  EXPECT_EQ(github::fit_summary("a\nb\n", 1000), "a\nb\n");
+  const std::string cut = github::fit_summary("first\n" + std::string(200, 'x') + "\n", (1 << 20) - 100);
+  EXPECT_LE(cut.size(), 100U);
+  EXPECT_THAT(cut, HasSubstr("first\n\nThe rest is in the log"));
+  EXPECT_EQ(github::fit_summary("more", 1 << 20), "");
+}
+
 TEST(Summary, WarnsOfATagForAnotherVersion) {
   EXPECT_THAT(rules_of(github::check_tag("refs/tags/v1.1.0", "1.0.0")), ElementsAre("tag-version"));
   EXPECT_THAT(github::check_tag("refs/tags/v1.0.0", "1.0.0"), IsEmpty());

@@ -226,13 +226,9 @@ def run_workflow(options: argparse.Namespace) -> Mapping:
     ].items():
         needed = spec.get("needs", [])
         needs = {name: finished[name] for name in ([needed] if isinstance(needed, str) else needed)}
+        context = {"github": github, "needs": needs, "vars": {"CUSHIP_CACHE_QUOTA_GB": options.quota}}
         legs = [
-            run_job(
-                spec,
-                {"github": github, "needs": needs, "matrix": {"shard": shard}, "steps": {}},
-                options,
-                run,
-            )
+            run_job(spec, context | {"matrix": {"shard": shard}, "steps": {}}, options, run)
             for shard in look_up(spec, ["strategy", "matrix", "shard"]) or [None]
         ]
         reports |= {leg["name"]: leg for leg in legs}
@@ -248,6 +244,7 @@ def main() -> None:
     parser.add_argument("state", help="a folder that keeps the caches between runs")
     parser.add_argument("--workflow", default=".github/workflows/cuship.yml")
     parser.add_argument("--ref", default=DEFAULT_REF)
+    parser.add_argument("--quota", default="", help="the repository variable CUSHIP_CACHE_QUOTA_GB")
     parser.add_argument("--lose", action="append", default=[], help="a job whose runner is lost")
     print(json.dumps(run_workflow(parser.parse_args()), indent=1))
 
