@@ -101,8 +101,10 @@ build_ninja() {
       *) echo "#include \"$file\"" ;;
     esac
   done >all.cpp
-  "$mingw" -w -fpermissive -static -s -DNOMINMAX -D_WIN32_WINNT=0x0601 -D__USE_MINGW_ANSI_STDIO=1 all.cpp "${apart[@]}" -o ninja.exe
-  rm -rf source all.cpp
+  # Its manifest makes it read paths as UTF-8, as the released program does.
+  echo '1 24 "source/windows/ninja.manifest"' | x86_64-w64-mingw32-windres -O coff -o all.o
+  "$mingw" -w -fpermissive -static -s -DNOMINMAX -D_WIN32_WINNT=0x0601 -D__USE_MINGW_ANSI_STDIO=1 all.cpp all.o "${apart[@]}" -o ninja.exe
+  rm -rf source all.*
 }
 
 # A DLL that MSVC and nvcc built, from a release of node-llama-cpp. It is only read, never loaded.
