@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <memory>
@@ -9,11 +10,31 @@
 #include "archive/entry_text.hpp"
 #include "archive/source.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace cuship::archive {
 namespace {
 
 constexpr std::uint64_t tar_block = 512;
+
+/// libarchive calls the record of a long name @LongLink in some versions, as GNU tar does, and @LongName in
+/// others. No reader cares, but the bytes must not depend on the version.
+void name_long_records_alike(std::string& headers) {
+  constexpr std::string_view name = "././@LongLink";
+  constexpr std::size_t size_field = 124;
+  constexpr std::size_t checksum_field = 148;
+  constexpr std::size_t type_field = 156;
+  for (std::size_t at = 0;
+       at + tar_block < headers.size() && contains("KL", headers.substr(at + type_field, 1));) {
+    headers.replace(at, name.size(), name);
+    headers.replace(at + checksum_field, 8, 8, ' ');
+    unsigned sum = 0;
+    for (const char byte : headers.substr(at, tar_block)) sum += static_cast<unsigned char>(byte);
+    headers.replace(at + checksum_field, 7, fmt::format("{:06o}", sum) + '\0');
+    const std::size_t size = std::stoul(headers.substr(at + size_field, 11), nullptr, 8);
+    at += tar_block + (size + tar_block - 1) / tar_block * tar_block;
+  }
+}
 
 /// Has libarchive frame members, and keeps only the headers.
 class TarFramer {
@@ -49,6 +70,7 @@ class TarFramer {
       throw Error(Failure::input,
                   "cannot put '" + entry.name + "' in a tar: " + (why != nullptr ? why : "refused"));
     }
+    name_long_records_alike(bytes);
     return bytes;
   }
 

@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-deep=in/$(printf 'd%.0s' {1..150})/$(printf 'e%.0s' {1..150})
+deep=in/$(printf 'd%.0s' {1..120}) # Too long for a tar header.
 mkdir -p in/bin "in/Zoë 计算" in/hollow "$deep"
 head -c 5000000 "$(command -v cmake)" >in/bin/large.dll # Several blocks, for the parallel compressor.
 seq 100000 >"in/Zoë 计算/计.txt"
