@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What scripts/test-windows needs besides this repository. Each step fills a folder in the cache, once.
 
+: "${root:?must name the repository}"
 mingw=x86_64-w64-mingw32-g++-posix
 
 install_packages() {
