@@ -1,4 +1,5 @@
 // The real ccache on MSVC's command lines, with clang-cl as the compiler.
+// They lack /TP and --, which CMake adds, because Debian 12's ccache is too old for those.
 
 #include <thread>
 
@@ -34,9 +35,9 @@ class MsvcCache : public ::testing::Test {
   }
 
   release::CompileRecord compile(const std::string& compiler) const {
-    const ProcessResult result = release::launch(
-        settings, {compiler, "/nologo", "/TP", "-I" + to_text(scratch / "include"), "/O2", "-MD",
-                   "/showIncludes", "/Foa.obj", "-c", "--", to_text(scratch / "src/a.cpp")});
+    const ProcessResult result =
+        release::launch(settings, {compiler, "/nologo", "-I" + to_text(scratch / "include"), "/O2", "-MD",
+                                   "/showIncludes", "/Foa.obj", "-c", "../src/a.cpp"});
     EXPECT_THAT(result.output, HasSubstr("a.h")) << result.errors;  // Ninja reads this too, also on a hit.
     return release::read_records(settings.records()).at(0);
   }
@@ -49,11 +50,13 @@ class MsvcCache : public ::testing::Test {
 }  // namespace
 
 TEST_F(MsvcCache, HitsUntilAHeaderChanges) {
+  // ccache would follow the link to clang, and take it for a GCC-style driver.
+  const std::string cl = to_text(scratch.script("cl", "exec " + clang_cl() + " \"$@\""));
   set_word("before");
-  EXPECT_EQ(compile(clang_cl()).result, release::CacheResult::miss);
-  EXPECT_EQ(compile(clang_cl()).result, release::CacheResult::hit);
+  EXPECT_EQ(compile(cl).result, release::CacheResult::miss);
+  EXPECT_EQ(compile(cl).result, release::CacheResult::hit);
   set_word("after");
-  EXPECT_EQ(compile(clang_cl()).result, release::CacheResult::miss);
+  EXPECT_EQ(compile(cl).result, release::CacheResult::miss);
   EXPECT_THAT(read_file("a.obj"), HasSubstr("after"));
 }
 
