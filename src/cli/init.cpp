@@ -60,10 +60,9 @@ int run_init(const Arguments& arguments) {
                                                    : (folder / matrix_path(arguments)).lexically_normal();
   InitResult result;
   const bool has_matrix = result.keeps(file);
-  const config::Matrix matrix =
-      has_matrix
-          ? config::load_matrix(file)
-          : config::parse_matrix(file, new_matrix_text(arguments, resolved(folder), file, result.findings));
+  const std::string text =
+      has_matrix ? "" : new_matrix_text(arguments, resolved(folder), file, result.findings);
+  const config::Matrix matrix = has_matrix ? config::load_matrix(file) : config::parse_matrix(file, text);
 
   // Everything is worked out before the first file is written.
   const fs::path workflow_file = github::default_workflow_file(file);
@@ -72,7 +71,7 @@ int run_init(const Arguments& arguments) {
     workflow = github::prepare_workflow(matrix, workflow_file, arguments.value("--action"));
   }
   if (!has_matrix) {
-    result.write(file, matrix.text);
+    result.write(file, text);
     const fs::path schema = file.parent_path() / "matrix.schema.json";
     if (!result.keeps(schema)) result.write(schema, config::matrix_schema());
   }

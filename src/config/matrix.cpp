@@ -115,15 +115,7 @@ Project read_project(const YamlNode& node, const fs::path& file, Mistakes& mista
   return project;
 }
 
-bool is_variant_named(const YamlNode& node, const std::string& name) {
-  return std::any_of(node.children.begin(), node.children.end(), [&](const YamlNode& value) {
-    return lower(trim(value.key)) == "name" && trim(value.text) == name;
-  });
-}
-
-/// With `only`, the other variants are not read, and defaults are checked only where it takes them.
-Matrix read_matrix(const fs::path& file, const std::string& text, const ProfileSource& profiles,
-                   const std::optional<std::string>& only) {
+Matrix read_matrix(const fs::path& file, const std::string& text, const ProfileSource& profiles) {
   Findings repeated;
   const YamlNode root = parse_yaml(text, to_text(file), repeated);
   Mistakes mistakes;
@@ -131,7 +123,7 @@ Matrix read_matrix(const fs::path& file, const std::string& text, const ProfileS
   const Fields fields = fields_of(root, {"schema", "project", "defaults", "variants"}, "a matrix", mistakes);
   check_schema(fields);
 
-  Matrix matrix{.file = file, .text = text};
+  Matrix matrix{.file = file};
   if (!fields.contains("project")) {
     mistakes.add(root.location, "the matrix has no 'project'", "add 'project: {name: NAME, source: ..}'");
   }
@@ -140,7 +132,7 @@ Matrix read_matrix(const fs::path& file, const std::string& text, const ProfileS
   Fields defaults;
   read_field(fields, "defaults", mistakes,
              [&](const YamlNode& n) { defaults = fields_of(n, key_names(), "'defaults'", mistakes); });
-  if (!only) check_defaults(defaults, profiles, mistakes);
+  check_defaults(defaults, profiles, mistakes);
 
   const auto nodes =
       fields.contains("variants") ? items_of(*fields.at("variants")) : std::vector<const YamlNode*>{};
@@ -149,7 +141,6 @@ Matrix read_matrix(const fs::path& file, const std::string& text, const ProfileS
                  "add 'variants: [{name: linux-x64-cuda, cuda: host, profile: broad}]'");
   }
   for (const YamlNode* node : nodes) {
-    if (only && !is_variant_named(*node, *only)) continue;
     mistakes.attempt(*node,
                      [&] { matrix.variants.push_back(read_variant(*node, defaults, profiles, mistakes)); });
   }
@@ -182,20 +173,7 @@ Matrix parse_matrix(const fs::path& file, const std::string& text) {
     if (!loaded.contains(name)) loaded.emplace(name, find_profile(name, file));
     return loaded.at(name);
   };
-  return read_matrix(file, text, profiles, std::nullopt);
-}
-
-Matrix parse_recorded_matrix(const fs::path& file, const std::string& text, const std::string& variant,
-                             const std::string& profile_text) {
-  const ProfileSource recorded = [&](const std::string& name) {
-    return parse_profile(name, profile_text, "<recorded>/arch-profiles/" + name + ".yaml");
-  };
-  Matrix matrix = read_matrix(file, text, recorded, variant);
-  if (matrix.variants.empty()) {
-    throw Error(Failure::input, fmt::format("the recorded matrix has no variant '{}'", variant),
-                "use the manifest as the build wrote it", {to_text(file)});
-  }
-  return matrix;
+  return read_matrix(file, text, profiles);
 }
 
 std::vector<Variant> select_variants(const Matrix& matrix, const Strings& names) {

@@ -109,7 +109,6 @@ struct Matrix {
   fs::path file;  ///< As the user named it.
   Project project;
   std::vector<Variant> variants;
-  std::string text;  ///< The file, as UTF-8 with LF line ends.
 };
 
 /// The extensions that `formats` takes.
@@ -119,10 +118,6 @@ const Strings& archive_formats();
 Matrix load_matrix(const fs::path& file);
 /// The same, as if `file` held `text`.
 Matrix parse_matrix(const fs::path& file, const std::string& text);
-/// A matrix of just `variant`, from the Matrix::text and Profile::text that a release recorded. No file is
-/// read.
-Matrix parse_recorded_matrix(const fs::path& file, const std::string& text, const std::string& variant,
-                             const std::string& profile_text);
 
 /// The variants of these names, in matrix order; all of them if there are no names.
 std::vector<Variant> select_variants(const Matrix& matrix, const Strings& names);

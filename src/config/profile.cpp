@@ -68,7 +68,7 @@ Profile parse_profile(const std::string& name, const std::string& text, const st
   const Fields fields = fields_of(root, {"schema", "description", "gpus", "pins"}, "a profile", mistakes);
   check_schema(fields);
 
-  Profile profile{.name = name, .text = text};
+  Profile profile{.name = name};
   Profile::Pin shared;
   read_field(fields, "description", mistakes,
              [&](const YamlNode& n) { profile.description = trim(as_text(n)); });

@@ -23,7 +23,6 @@ struct Profile {
   std::string name;
   std::string description;
   std::map<Version, Pin> pins;  ///< By the toolkit's major and minor version.
-  std::string text;             ///< The file, as UTF-8.
 };
 
 /// Places name `origin`. Throws an input error that holds every mistake.

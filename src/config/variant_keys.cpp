@@ -63,14 +63,12 @@ int as_driver(YamlNode node) {
 std::vector<int> as_gates(const YamlNode& node) {
   std::vector<int> gates;
   for (const YamlNode& word : words_of(node)) {
-    const std::string digits = replace_all(replace_all(lower(word.text), "sm_", ""), ".", "");
-    const auto number = parse_integer(digits).value_or(0);
-    const auto gate = number < 300 ? number * 10 : number;
-    if (gate < 300 || gate > 9999) {
+    const auto gate = cuda::parse_arch_value(word.text);
+    if (!gate) {
       throw mistake_at(word, fmt::format("'{}' is not a value of __CUDA_ARCH__", word.text),
                        "write one such as 800 or 1200");
     }
-    if (!has(gates, gate)) gates.push_back(static_cast<int>(gate));
+    if (!has(gates, *gate)) gates.push_back(*gate);
   }
   return gates;
 }

@@ -94,8 +94,7 @@ bool shed_load(Session& session, LauncherSettings& launcher, const FailedRun& fa
   session.check(
       {{"out-of-memory", Severity::warning,
         fmt::format("{} was killed, most likely for want of memory; going on with {} at once instead of {}",
-                    failure.subject(plan),
-                    count_of(static_cast<std::size_t>(load.jobs * load.nvcc_threads), "compile"), before),
+                    failure.subject(plan), load.jobs * load.nvcc_threads, before),
         "the next build is sized from what this one measures; `memory-per-compile` sets it in advance"}});
   return true;
 }

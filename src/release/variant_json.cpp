@@ -86,7 +86,7 @@ Json resolved_variant_json(const plan::Plan& plan) {
               {"max-size", or_null(variant.max_size)}});
   Json given = Json::object();
   for (const auto& [key, value] : all.items()) {
-    if (!value.empty() && value != "") given[key] = value;
+    if (!value.empty() && value != Json("")) given[key] = value;
   }
   return given;
 }

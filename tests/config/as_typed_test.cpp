@@ -1,6 +1,7 @@
 // Files as people and their editors write them.
 
 #include "config/sample.hpp"
+#include "config/yaml.hpp"
 
 namespace cuship::test {
 namespace {
@@ -23,8 +24,9 @@ TEST(AsTyped, EncodingsAndLineEndsGiveTheCleanText) {
   const std::string crlf = replace_all(clean_matrix, "\n", "\r\n");
   for (const std::string& bytes : {clean_matrix, crlf, replace_all(clean_matrix, "\n", "\r"),
                                    "\xEF\xBB\xBF" + crlf, as_utf16(crlf, true), as_utf16(crlf, false)}) {
-    const auto matrix = config::load_matrix(scratch.write("it's \xC3\xA9/m.yaml", bytes));
-    EXPECT_EQ(matrix.text, clean_matrix);
+    const fs::path file = scratch.write("it's \xC3\xA9/m.yaml", bytes);
+    const auto matrix = config::load_matrix(file);
+    EXPECT_EQ(config::read_config_text(file), clean_matrix);
     EXPECT_EQ(to_string(*matrix.variants.at(0).cuda), "12.10");
     EXPECT_EQ(matrix.variants[0].prefix, "caf\xC3\xA9");
     EXPECT_EQ(matrix.project.source, scratch / "it's \xC3\xA9");

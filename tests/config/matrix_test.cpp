@@ -131,14 +131,6 @@ TEST(Matrix, SelectsVariantsInMatrixOrder) {
   EXPECT_THAT(error_from([&] { config::select_variants(matrix, {""}); }).what(), HasSubstr("empty"));
 }
 
-TEST(Matrix, ARecordedMatrixUsesTheRecordedProfileAlone) {
-  const auto matrix = config::parse_recorded_matrix("m.yaml", R"(project: {name: p}
-variants: [{name: a, cuda: 13.0, profile: gone}, {name: b, cuda: 13.0, profile: broad}])",
-                                                    "b", "pins: [{cuda: 13.0, archs: 90a}]");
-  ASSERT_EQ(matrix.variants.size(), 1U);
-  EXPECT_THAT(cuda::to_strings(matrix.variants[0].profile->pins.at({{13, 0}}).archs), ElementsAre("90a"));
-}
-
 TEST(VariantKeys, CommandsAreArgumentLists) {
   using Commands = std::vector<Strings>;
   EXPECT_EQ(variant_of("command: [make, 'A=b c']").commands, (Commands{{"make", "A=b c"}}));

@@ -166,6 +166,8 @@ class Job:
         self.caches.append("saved " + entry.name)
 
     def upload(self, inputs: Mapping) -> None:
+        if fnmatch.fnmatch(inputs["name"], self.options.lose_artifacts):
+            return
         shutil.copytree(self.workspace / inputs["path"], self.folder.parent / "artifacts" / inputs["name"])
 
     def download(self, inputs: Mapping) -> None:
@@ -227,6 +229,7 @@ def run_workflow(options: argparse.Namespace) -> Mapping:
         needed = spec.get("needs", [])
         needs = {name: finished[name] for name in ([needed] if isinstance(needed, str) else needed)}
         context = {"github": github, "needs": needs, "vars": {"CUSHIP_CACHE_QUOTA_GB": options.quota}}
+        context["secrets"] = {"CUSHIP_REMOTE_CACHE": options.remote_cache}
         legs = [
             run_job(spec, context | {"matrix": {"shard": shard}, "steps": {}}, options, run)
             for shard in look_up(spec, ["strategy", "matrix", "shard"]) or [None]
@@ -245,6 +248,8 @@ def main() -> None:
     parser.add_argument("--workflow", default=".github/workflows/cuship.yml")
     parser.add_argument("--ref", default=DEFAULT_REF)
     parser.add_argument("--quota", default="", help="the repository variable CUSHIP_CACHE_QUOTA_GB")
+    parser.add_argument("--remote-cache", default="", help="the secret CUSHIP_REMOTE_CACHE")
+    parser.add_argument("--lose-artifacts", default="", help="a pattern for artifacts that never arrive")
     parser.add_argument("--lose", action="append", default=[], help="a job whose runner is lost")
     print(json.dumps(run_workflow(parser.parse_args()), indent=1))
 
