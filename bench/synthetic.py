@@ -37,15 +37,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--files", type=int, default=64)
-    parser.add_argument("--kernels", type=int, default=20, help="in the most costly file")
+    parser.add_argument("--kernels", type=int, default=28, help="in the most costly file")
     options = parser.parse_args()
     options.folder.mkdir(parents=True)
     for name, text in (("kernels.cuh", KERNELS), ("CMakeLists.txt", CMAKE), ("matrix.yaml", MATRIX)):
         (options.folder / name).write_text(text)
-    # Every file has about the same size, so only a measurement tells the costly ones.
-    counts = [
-        1 + index * (options.kernels - 1) // max(options.files - 1, 1) for index in range(options.files)
-    ]
+    # Few files are costly, and all have one size, so only a measurement tells which.
+    steps = max(options.files - 1, 1)
+    counts = [1 + round((options.kernels - 1) * (index / steps) ** 4) for index in range(options.files)]
     random.Random(1).shuffle(counts)
     for index, count in enumerate(counts):
         (options.folder / f"unit{index:03}.cu").write_text(

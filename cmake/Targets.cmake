@@ -27,16 +27,18 @@ function(cuship_compile_options target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${CUSHIP_WERROR})
 endfunction()
 
+# For code that only waits on other programs, where a faster compile is worth more.
+function(cuship_optimise_lightly target)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 # cuship_library(NAME [USES folder...] [LINKS third-party-target...]) makes cuship_NAME from the current folder.
 function(cuship_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS")
   cuship_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
   list(TRANSFORM arg_USES PREPEND cuship_)
-  if(NOT sources)
-    add_library(cuship_${name} INTERFACE)
-    target_link_libraries(cuship_${name} INTERFACE ${arg_USES})
-    return()
-  endif()
   add_library(cuship_${name} STATIC ${sources})
   cuship_compile_options(cuship_${name})
   target_link_libraries(cuship_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${arg_LINKS})

@@ -1,1 +1,2 @@
 cuship_library(host USES base cuda)
+cuship_optimise_lightly(cuship_host)

@@ -16,7 +16,7 @@ class Doctor : public ::testing::Test {
                            {"PATH", to_text(scratch / "bin") + ":" + get_env("PATH").value_or("")}});
   }
 
-  const Scratch scratch;
+  Scratch scratch;
 };
 
 }  // namespace

@@ -5,17 +5,9 @@
 mingw=x86_64-w64-mingw32-g++-posix
 
 install_packages() {
-  local boost=libboost1.81-dev sudo=() missing=() package
-  [[ ! -e /usr/include/boost/process/v2.hpp ]] || boost=
-  for package in g++-mingw-w64-x86-64-posix wine wine64 googletest libcli11-dev libfmt-dev nlohmann-json3-dev \
-    cmake lld llvm ninja-build xz-utils zstd $boost; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
-  done
-  command -v npm >/dev/null || missing+=(npm)
-  ((${#missing[@]} > 0)) || return 0
-  ((EUID == 0)) || sudo=(sudo)
-  "${sudo[@]}" apt-get update -qq
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+  scripts/setup
+  apt_install g++-mingw-w64-x86-64-posix wine wine64 googletest lld llvm xz-utils zstd
+  command -v npm >/dev/null || apt_install npm
 }
 
 # once STEP FOLDER runs STEP in an empty FOLDER, unless this version of STEP has already finished there.
