@@ -85,14 +85,16 @@ def main() -> int:
     parser.add_argument("variant")
     parser.add_argument("--cuship", default=str(Path(__file__).resolve().parent.parent / "build/cuship"))
     parser.add_argument("--shards", type=int, default=0, help="also run this many shards, one after another")
+    parser.add_argument("--no-peer", action="store_true", help="leave out the build by hand")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(options.cuship, options.matrix, options.variant, Path(work))
         planning = statistics.median(bench.cuship("plan", "unused")[0] for _ in range(15))
         bench.report("plan, ms", "median of 15", planning * 1000, 50, True)
-        peer = bench.by_hand()
+        peer = None if options.no_peer else bench.by_hand()
         cold, first = bench.build("main")
-        bench.report("cold build / cmake + ninja", f"{cold:.1f} s, {peer:.1f} s", cold / peer, 1.03, True)
+        if peer:
+            bench.report("cold build / cmake + ninja", f"{cold:.1f} s, {peer:.1f} s", cold / peer, 1.03, True)
         slow, fast = first["timings"]["compile"], bench.build("main")[1]["timings"]["compile"]
         bench.report("cold / warm compile phase", f"{slow:.1f} s, {fast:.2f} s", slow / fast, 20, False)
         if options.shards:

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <fstream>
+#include <sstream>
 
 #include "base/parallel.hpp"
+#include "base/quoting.hpp"
 #include "host/libraries.hpp"
 #include "host/platform.hpp"
 #include "host/query.hpp"
@@ -12,6 +14,21 @@
 
 namespace cuship::host {
 namespace {
+
+/// The nvcc that a script of the one line `exec /path/nvcc "$@"` leads to; any other file as it is. Reading
+/// such a wrapper is much faster than running it.
+fs::path past_plain_wrapper(const fs::path& file) {
+  std::error_code unreadable;
+  if (fs::file_size(file, unreadable) > 1000) return file;
+  std::ostringstream text;
+  text << std::ifstream(file, std::ios::binary).rdbuf();
+  const Strings lines = split(text.str(), "\n");
+  if (lines.size() != 2 || !lines[0].starts_with("#!")) return file;
+  const Strings words = shell_words(lines[1]);
+  const bool plain = words.size() == 3 && words[0] == "exec" && words[1].starts_with('/') &&
+                     words[1].ends_with("/nvcc") && words[2] == "$@";
+  return plain ? find_program(words[1]).value_or(file) : file;
+}
 
 /// Gathers every nvcc in order of preference, without running any.
 class NvccSearch {
@@ -48,11 +65,12 @@ class NvccSearch {
  private:
   bool add(const std::optional<fs::path>& nvcc, const std::string& found_by) {
     if (!nvcc) return false;
-    const fs::path file = resolved(*nvcc);
+    const fs::path program = past_plain_wrapper(*nvcc);
+    const fs::path file = resolved(program);
     const bool is_compiler_cache = to_text(file.stem()).ends_with("ccache");
     if (is_compiler_cache || is_unfinished(file) || has(seen_, file)) return true;
     seen_.push_back(file);
-    candidates_.push_back({*nvcc, found_by});
+    candidates_.push_back({program, found_by});
     return true;
   }
 

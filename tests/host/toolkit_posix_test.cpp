@@ -9,6 +9,8 @@ using Toolkits = BareHost;
 
 TEST_F(Toolkits, FindsTheRealNvccBehindAWrapperAndALinkOnce) {
   scratch.script("bin/nvcc", "exec '" + to_text(real_12_4 / "bin/nvcc") + "' \"$@\"");
+  EXPECT_EQ(host::find_toolkits().toolkits.at(0).nvcc, real_12_4 / "bin/nvcc");
+  scratch.script("bin/nvcc", "home='" + to_text(real_12_4) + "'\n\"$home/bin/nvcc\" \"$@\"");
   const host::Toolkit wrapped = host::find_toolkits().toolkits.at(0);
   EXPECT_EQ(wrapped.nvcc, real_12_4 / "bin/nvcc");
   EXPECT_EQ(wrapped.root, real_12_4);
