@@ -54,7 +54,7 @@ class Extraction {
     if (is_absolute_name(name) || path.has_root_path() || has(path, fs::path(".."))) {
       refuse("the member '" + name + "' lies outside the folder");
     }
-    Strings parts = parts_of(to_text(path));
+    Strings parts = split_exactly(to_text(path), '/');
     std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
     return join(parts, "/");
   }

@@ -123,7 +123,7 @@ Findings check_library_links(const Entries& entries, const LoaderName& loader_na
                "the loader asks for {}, a link in the zip; Python's zipfile, jar and Expand-Archive "
                "unpack it as a text file, and loading fails with \"file too short\"",
                name),
-           .fix = "ship a tar format, or use --flatten-links (in a matrix, flatten-links: true)",
+           .fix = "ship a tar format, or use --flatten-links (in a matrix, links: flatten)",
            .subject = name});
     }
   }

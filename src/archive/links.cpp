@@ -57,7 +57,7 @@ void LinkResolver::walk(const std::string& target, LinkEnd& end) const {
   if (target.empty()) end.fault = LinkFault::dangling;
   if (is_absolute_name(target)) end.fault = LinkFault::absolute;
   if (++end.hops > most_hops) end.fault = LinkFault::loops;
-  for (const std::string& part : parts_of(target)) {
+  for (const std::string& part : split_exactly(target, '/')) {
     if (end.fault != LinkFault::none) return;
     if (!is_folder(end.name)) {
       end.fault = LinkFault::dangling;

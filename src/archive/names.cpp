@@ -7,28 +7,10 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/utf8.hpp"
 
 namespace cuship::archive {
 namespace {
-
-/// Nothing unless `text` is well-formed UTF-8.
-std::optional<std::u32string> code_points(std::string_view text) {
-  constexpr char32_t least[] = {0, 0x80, 0x800, 0x10000};
-  std::u32string points;
-  for (std::size_t at = 0; at < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[at++]);
-    if ((lead & 0xc0) == 0x80 || lead > 0xf4) return std::nullopt;
-    const int more = int{lead >= 0xc0} + int{lead >= 0xe0} + int{lead >= 0xf0};
-    char32_t point = more == 0 ? lead : lead & (0x3f >> more);
-    for (int i = 0; i < more; ++i, ++at) {
-      if (at == text.size() || (text[at] & 0xc0) != 0x80) return std::nullopt;
-      point = point << 6 | (text[at] & 0x3f);
-    }
-    if (point < least[more] || point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff)) return std::nullopt;
-    points += point;
-  }
-  return points;
-}
 
 /// Lower case for the Latin, Greek and Cyrillic alphabets.
 char32_t fold_case(char32_t c) {
@@ -43,7 +25,7 @@ char32_t fold_case(char32_t c) {
 }
 
 bool is_plain_path(std::string_view name) {
-  const Strings parts = parts_of(name);
+  const Strings parts = split_exactly(name, '/');
   return !has(parts, "") && !has(parts, ".") && !has(parts, "..") && !has(name, '\0');
 }
 
@@ -76,16 +58,6 @@ Finding name_finding(const char* rule, const Entry& entry, const std::string& pr
 
 }  // namespace
 
-Strings parts_of(std::string_view name) {
-  Strings parts;
-  for (std::size_t start = 0; start <= name.size();) {
-    const std::size_t end = std::min(name.find('/', start), name.size());
-    parts.emplace_back(name.substr(start, end - start));
-    start = end + 1;
-  }
-  return parts;
-}
-
 bool is_absolute_name(std::string_view name) {
   if (name.size() > 2 && name[1] == ':') name.remove_prefix(2);
   return name.starts_with('/') || name.starts_with('\\');
@@ -100,7 +72,7 @@ Strings prefix_parts(const std::string& prefix) {
     throw Error(Failure::input, "the prefix '" + prefix + "' is not a plain relative path",
                 "give a folder name such as demo-1.0, with forward slashes and without '..'");
   }
-  return parts_of(path);
+  return split_exactly(path, '/');
 }
 
 Findings check_names(const Entries& entries) {

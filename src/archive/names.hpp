@@ -11,8 +11,6 @@
 
 namespace cuship::archive {
 
-/// The text between slashes, empty pieces included.
-Strings parts_of(std::string_view name);
 /// "/x", and what Windows takes as absolute: "\x", "C:/x" and "C:\x".
 bool is_absolute_name(std::string_view name);
 

@@ -137,12 +137,11 @@ Finding no_zstd_threads(const fs::path& path) {
 
 }  // namespace
 
-std::int64_t source_date_epoch(std::int64_t fallback) {
-  const auto text = get_env("SOURCE_DATE_EPOCH");
-  if (!text) return fallback;
-  const auto seconds = parse_integer(trim(*text));
+std::int64_t parse_source_date(const std::string& text) {
+  if (text.empty()) return default_timestamp;
+  const auto seconds = parse_integer(trim(text));
   if (seconds && *seconds >= 0 && *seconds <= latest_tar_time) return *seconds;
-  throw Error(Failure::input, "SOURCE_DATE_EPOCH is '" + *text + "', which is not a time",
+  throw Error(Failure::input, "SOURCE_DATE_EPOCH is '" + text + "', which is not a time",
               "set it to whole seconds since 1970, as `git log -1 --format=%ct` prints");
 }
 

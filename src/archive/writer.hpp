@@ -14,8 +14,8 @@ namespace cuship::archive {
 /// 1980-01-01 00:00 UTC, the earliest time that a zip can hold.
 inline constexpr std::int64_t default_timestamp = 315'532'800;
 
-/// SOURCE_DATE_EPOCH if it is set, or else `fallback`. Throws an input error if it is not a time.
-std::int64_t source_date_epoch(std::int64_t fallback = default_timestamp);
+/// The time that a value of SOURCE_DATE_EPOCH gives; the default if it is empty. Throws an input error.
+std::int64_t parse_source_date(const std::string& text);
 
 struct WriteOptions {
   int threads = 1;

@@ -105,16 +105,7 @@ Strings LoadTree::paths_named(std::string_view name, Os os) const {
 
 Strings search_path_entries(const binary::Binary& binary) {
   const std::optional<std::string>& list = binary.runpath ? binary.runpath : binary.rpath;
-  if (!list) return {};
-  Strings entries(1);
-  for (const char letter : *list) {
-    if (letter == ':') {
-      entries.emplace_back();
-    } else {
-      entries.back() += letter;
-    }
-  }
-  return entries;
+  return list ? split_exactly(*list, ':') : Strings{};
 }
 
 std::optional<std::string> expand_origin(std::string_view entry, const std::string& origin) {

@@ -9,11 +9,7 @@ using Kind = OutlineItem::Kind;
 
 constexpr std::string_view arch_macro = "__CUDA_ARCH__";
 
-bool is_numeral(char letter) { return letter >= '0' && letter <= '9'; }
-bool is_name_letter(char letter) {
-  return is_numeral(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') ||
-         (letter >= 'A' && letter <= 'Z');
-}
+bool is_name_letter(char letter) { return is_letter_or_digit(letter) || letter == '_'; }
 
 /// The name or number that `text` starts with.
 std::string_view leading_word(std::string_view text) {
@@ -79,8 +75,8 @@ class LogicalLines {
     const std::string_view word = leading_word(rest_);
     text_ += word;
     rest_.remove_prefix(word.size());
-    if (is_numeral(word.front())) {
-      if (rest_.size() > 1 && rest_.front() == '\'' && is_numeral(rest_[1])) skip(1);  // 1'000
+    if (is_digit(word.front())) {
+      if (rest_.size() > 1 && rest_.front() == '\'' && is_digit(rest_[1])) skip(1);  // 1'000
     } else if (rest_.starts_with('"') &&
                (word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R")) {
       const std::string delimiter(rest_.substr(1, std::min<std::size_t>(rest_.find('(') - 1, 16)));
@@ -124,7 +120,7 @@ std::string comparison_at(std::string_view after) {
   const std::string_view operand = leading_word(after);
   if (operand.empty() || trim(after.substr(operand.size())).find_first_of("+-*/(:") == 0) return {};
   const std::string test = fmt::format("{} {} {}", arch_macro, operation, operand);
-  return is_numeral(operand.front()) ? test : fmt::format("defined({}) && {}", operand, test);
+  return is_digit(operand.front()) ? test : fmt::format("defined({}) && {}", operand, test);
 }
 
 /// The condition that the identifier `name`, which lies in `code`, stands for there. Empty if none.
@@ -230,7 +226,7 @@ std::vector<std::string_view> identifiers_in(std::string_view text) {
   std::vector<std::string_view> names;
   while (!text.empty()) {
     const std::string_view word = leading_word(text);
-    if (!word.empty() && !is_numeral(word.front())) names.push_back(word);
+    if (!word.empty() && !is_digit(word.front())) names.push_back(word);
     text.remove_prefix(std::max<std::size_t>(word.size(), 1));
   }
   return names;

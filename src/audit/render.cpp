@@ -4,6 +4,7 @@
 
 #include "audit/table.hpp"
 #include "base/columns.hpp"
+#include "base/markdown.hpp"
 
 namespace cuship::audit {
 namespace {
@@ -43,37 +44,6 @@ Strings closing_lines(const Report& report) {
   if (!report.complete) lines.emplace_back(incomplete_warning);
   for (std::string& line : suggestion_lines(report)) lines.push_back(std::move(line));
   return lines;
-}
-
-/// Leaves nothing that Markdown, or the HTML within it, would act on.
-std::string markdown_text(std::string_view text) {
-  const std::string clean = printable(text);
-  std::string escaped;
-  for (std::size_t i = 0; i < clean.size(); ++i) {
-    const auto is_word_letter = [&](std::size_t at) {
-      return at < clean.size() && std::isalnum(static_cast<unsigned char>(clean[at])) != 0;
-    };
-    const char letter = clean[i];
-    const bool inside_word = letter == '_' && is_word_letter(i - 1) && is_word_letter(i + 1);
-    if (letter == '<') {
-      escaped += "&lt;";
-    } else {
-      if (contains("\\`*_[]>|&~$#!", {&letter, 1}) && !inside_word) escaped += '\\';
-      escaped += letter == '\n' ? ' ' : letter;
-    }
-  }
-  return escaped;
-}
-
-std::string markdown_rows(const std::vector<Strings>& rows) {
-  std::string text;
-  for (const Strings& row : rows) {
-    const bool is_heading = text.empty();
-    for (const std::string& cell : row) text += "| " + markdown_text(cell) + " ";
-    text += "|\n";
-    if (is_heading) text += join(Strings(row.size(), "|---"), "") + "|\n";
-  }
-  return text;
 }
 
 std::string markdown_finding(const Finding& finding) {

@@ -108,19 +108,6 @@ std::vector<cuda::Target> allowed_targets(const Request& request, bool allow_jit
   return targets;
 }
 
-cuda::ArchList as_list(const std::vector<cuda::Target>& targets) {
-  std::map<cuda::Arch, cuda::ArchEntry> entries;
-  for (const cuda::Target& target : targets) {
-    cuda::ArchEntry& entry =
-        entries.try_emplace(target.arch, cuda::ArchEntry{target.arch, false, false, target.arch})
-            .first->second;
-    (target.kind == cuda::ImageKind::cubin ? entry.cubin : entry.ptx) = true;
-  }
-  cuda::ArchList list;
-  for (const auto& [arch, entry] : entries) list.push_back(entry);
-  return list;
-}
-
 std::vector<cuda::Target> unused_targets(const Request& request) {
   const std::vector<cuda::Target> targets = cuda::targets_of(request.archs);
   std::vector<cuda::Target> unused = targets;
@@ -163,7 +150,7 @@ Suggestion suggest(const Request& request, bool allow_jit) {
   }
   const ListSearch search(std::move(wants));
   if (!search.best()) suggestion.unserved = request.gpus;
-  suggestion.archs = as_list(search.best().value_or(std::vector<cuda::Target>{}));
+  suggestion.archs = cuda::list_of(search.best().value_or(std::vector<cuda::Target>{}));
   return suggestion;
 }
 

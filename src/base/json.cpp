@@ -14,10 +14,14 @@ Json parse_json(std::string_view text, const std::string& origin) {
   try {
     return Json::parse(text, limit_depth);
   } catch (const Json::exception& problem) {
-    const std::string what = problem.what();
-    throw Error(Failure::input, "not valid JSON:" + what.substr(what.find(']') + 1),
+    throw Error(Failure::input, "not valid JSON: " + complaint(problem),
                 "check that this is the right file and that it is complete", {origin});
   }
+}
+
+std::string complaint(const Json::exception& problem) {
+  const std::string what = problem.what();
+  return what.substr(what.find(']') + 2);
 }
 
 Json findings_json(const Findings& findings) {

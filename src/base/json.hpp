@@ -18,6 +18,9 @@ std::string dump(const Json& json);
 /// Throws an input error that names `origin` when `text` is not JSON or nests absurdly deep.
 Json parse_json(std::string_view text, const std::string& origin);
 
+/// The library's complaint, without its code.
+std::string complaint(const Json::exception& problem);
+
 /// [{"rule", "severity", "message", "fix", and where known "subject", "file", "line", "column"}]
 Json findings_json(const Findings& findings);
 

@@ -22,6 +22,9 @@ Environment current_environment();
 /// Nothing when the variable is unset or empty.
 std::optional<std::string> get_env(const std::string& name);
 
+/// Changes it for this process and its children. No other thread may be running.
+void set_env(const std::string& name, const std::string& value);
+
 /// Between the folders in PATH.
 char path_list_separator();
 /// Searches `path_list` (default: PATH) as the shell would. A name with a folder in it is only checked.

@@ -35,6 +35,8 @@ std::optional<std::string> get_env(const std::string& name) {
   return value;
 }
 
+void set_env(const std::string& name, const std::string& value) { setenv(name.c_str(), value.c_str(), 1); }
+
 char path_list_separator() { return ':'; }
 
 std::optional<fs::path> find_program(const std::string& name, const std::optional<std::string>& path_list) {

@@ -51,6 +51,10 @@ std::optional<std::string> get_env(const std::string& name) {
   return value.empty() ? std::nullopt : std::optional(windows::narrow(value));
 }
 
+void set_env(const std::string& name, const std::string& value) {
+  SetEnvironmentVariableW(windows::widen(name).c_str(), windows::widen(value).c_str());
+}
+
 char path_list_separator() { return ';'; }
 
 std::optional<fs::path> find_program(const std::string& name, const std::optional<std::string>& path_list) {

@@ -65,6 +65,16 @@ Strings split(std::string_view text, std::string_view separators) {
   return parts;
 }
 
+Strings split_exactly(std::string_view text, char separator) {
+  Strings parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
 std::string join(const Strings& parts, std::string_view separator) {
   std::string text;
   for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -12,6 +12,12 @@ namespace cuship {
 
 using Strings = std::vector<std::string>;
 
+/// ASCII only, whatever the locale.
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_letter_or_digit(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 std::string_view trim(std::string_view text);
 /// ASCII letters only.
 std::string lower(std::string_view text);
@@ -20,6 +26,8 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 
 /// Splits at any of `separators`, trims the pieces and drops the empty ones.
 Strings split(std::string_view text, std::string_view separators);
+/// The text between separators as it stands, empty pieces included.
+Strings split_exactly(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator);
 
 template <typename Range, typename Value>

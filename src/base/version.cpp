@@ -6,12 +6,10 @@ namespace cuship {
 
 std::optional<Version> Version::parse(std::string_view text) {
   Version version;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find('.', start), text.size());
-    const auto number = parse_integer(text.substr(start, end - start));
+  for (const std::string& part : split_exactly(text, '.')) {
+    const auto number = parse_integer(part);
     if (!number || *number < 0 || *number > 999'999'999) return std::nullopt;
     version.parts.push_back(static_cast<int>(*number));
-    start = end + 1;
   }
   return version;
 }

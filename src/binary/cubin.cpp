@@ -27,8 +27,6 @@ bool has_suffix_a(const ElfHeader& elf) {
   return compat != sections.end() && compat_says_suffix_a(compat->content);
 }
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 /// A u16 of the note that describes a cubin, or 0 if `start` does not reach it. The note comes early and the
 /// section table last, so looking for the note itself saves unpacking the code.
 int info_note_field(std::string_view start, std::size_t index) {

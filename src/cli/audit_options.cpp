@@ -15,27 +15,10 @@
 namespace cuship::cli {
 namespace {
 
-Error bad_audit_value(const std::string& option, const std::string& value, const std::string& example) {
-  return {Failure::input, fmt::format("{} cannot be '{}'", option, value), "give " + example};
-}
-
-/// A dotted version whose first part lies within the bounds.
-std::optional<Version> version_option(const Arguments& arguments, const std::string& name, int lowest,
-                                      int highest, std::size_t fewest_parts, const std::string& example) {
-  const auto text = arguments.value(name);
-  if (!text) return std::nullopt;
-  auto version = Version::parse(*text);
-  if (!version || version->parts.size() < fewest_parts || version->part(0) < lowest ||
-      version->part(0) > highest) {
-    throw bad_audit_value(name, *text, example);
-  }
-  return version;
-}
-
 std::optional<std::string> choice_option(const Arguments& arguments, const std::string& name,
                                          const Strings& choices) {
   auto text = arguments.value(name);
-  if (text && !has(choices, *text)) throw bad_audit_value(name, *text, "one of " + join(choices, ", "));
+  if (text && !has(choices, *text)) throw bad_value(name, *text, "one of " + join(choices, ", "));
   return text;
 }
 
@@ -56,15 +39,15 @@ void read_promise(const Arguments& arguments, audit::Request& request) {
     request.gpus = cuda::resolve_gpus(names);
     request.only_promised = true;
   }
-  if (const auto driver = version_option(arguments, "--driver", 300, 9999, 1,
-                                         "a driver's version, such as 580 or 580.65.06")) {
+  if (const auto driver =
+          arguments.version("--driver", 300, 9999, 1, "a driver's version, such as 580 or 580.65.06")) {
     request.driver = driver->part(0);
   }
 }
 
 Findings read_compiler_settings(const Arguments& arguments, audit::Request& request) {
   if (const auto toolkit =
-          version_option(arguments, "--cuda", 11, 99, 2, "a toolkit's version from 11.0 on, such as 13.0")) {
+          arguments.version("--cuda", 11, 99, 2, "a toolkit's version from 11.0 on, such as 13.0")) {
     request.cuda = toolkit->release();
   }
   if (const auto list = arguments.value("--archs"))
@@ -110,7 +93,7 @@ fs::path source_of_compile_commands(const Arguments& arguments) {
 void read_gates(const Arguments& arguments, audit::Gates& gates) {
   for (const std::string& text : listed_values(arguments, "--gates")) {
     const auto value = cuda::parse_arch_value(text);
-    if (!value) throw bad_audit_value("--gates", text, "values of __CUDA_ARCH__, such as 800,890");
+    if (!value) throw bad_value("--gates", text, "values of __CUDA_ARCH__, such as 800,890");
     if (!has(gates.list, audit::threshold_gate(*value))) gates.list.push_back(audit::threshold_gate(*value));
   }
   if (!arguments.flag("--compile-commands")) return;
@@ -192,7 +175,7 @@ AuditMode audit_mode(const Arguments& arguments) {
 }
 
 Strings listed_values(const Arguments& arguments, const std::string& name) {
-  Strings values = split(join(arguments.values(name), ","), ";,");
+  Strings values = arguments.list(name);
   // An unset shell variable must not turn a check off.
   if (values.empty() && arguments.flag(name))
     throw Error(Failure::input, name + " is empty", "give it a value, or leave it out");
@@ -225,7 +208,7 @@ audit::ScanOptions read_scan_options(const Arguments& arguments) {
   if (const auto entries = arguments.integer("--max-entries", 1, INT_MAX)) options.max_entries = *entries;
   if (const auto text = arguments.value("--max-unpacked")) {
     const auto size = parse_size(*text);
-    if (!size) throw bad_audit_value("--max-unpacked", *text, "a size, such as 100GB");
+    if (!size) throw bad_value("--max-unpacked", *text, "a size, such as 100GB");
     options.max_unpacked_bytes = *size;
   }
   return options;
@@ -235,7 +218,7 @@ audit::LoadOptions read_load_options(const Arguments& arguments) {
   audit::LoadOptions options;
   options.strict = arguments.flag("--standalone");
   options.external = listed_values(arguments, "--external");
-  options.glibc = version_option(arguments, "--glibc", 2, 9, 2, "a version of glibc, such as 2.28");
+  options.glibc = arguments.version("--glibc", 2, 9, 2, "a version of glibc, such as 2.28");
   options.os = os_option(arguments);
   for (const std::string& path : arguments.values("--companion")) {
     const audit::Inventory companion = audit::scan({to_path(path)}, read_scan_options(arguments));

@@ -16,15 +16,32 @@ Strings Arguments::values(const std::string& name) const {
   return found == given.end() ? Strings{} : found->second;
 }
 
+Strings Arguments::list(const std::string& name) const { return split(join(values(name), ","), ";,"); }
+
 std::optional<int> Arguments::integer(const std::string& name, int lowest, int highest) const {
   const auto text = value(name);
   if (!text) return std::nullopt;
   const auto number = parse_integer(*text);
   if (!number || *number < lowest || *number > highest) {
-    throw Error(Failure::input, fmt::format("{} cannot be '{}'", name, *text),
-                fmt::format("give a whole number from {} to {}", lowest, highest));
+    throw bad_value(name, *text, fmt::format("a whole number from {} to {}", lowest, highest));
   }
   return static_cast<int>(*number);
+}
+
+std::optional<Version> Arguments::version(const std::string& name, int lowest, int highest,
+                                          std::size_t fewest_parts, const std::string& example) const {
+  const auto text = value(name);
+  if (!text) return std::nullopt;
+  auto parsed = Version::parse(*text);
+  if (!parsed || parsed->parts.size() < fewest_parts || parsed->part(0) < lowest ||
+      parsed->part(0) > highest) {
+    throw bad_value(name, *text, example);
+  }
+  return parsed;
+}
+
+Error bad_value(const std::string& option, const std::string& value, const std::string& example) {
+  return {Failure::input, fmt::format("{} cannot be '{}'", option, value), "give " + example};
 }
 
 }  // namespace cuship::cli

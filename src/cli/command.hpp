@@ -9,7 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/version.hpp"
 
 namespace cuship::cli {
 
@@ -30,9 +32,18 @@ struct Arguments {
   bool flag(const std::string& name) const { return given.contains(name); }
   std::optional<std::string> value(const std::string& name) const;
   Strings values(const std::string& name) const;
+  /// Every value of a repeatable option, split at `;` and `,`.
+  Strings list(const std::string& name) const;
   /// Throws an input error unless the value is a whole number within the bounds.
   std::optional<int> integer(const std::string& name, int lowest, int highest) const;
+  /// Throws an input error, which offers `example`, unless the value is a dotted version of `fewest_parts` or
+  /// more whose first lies within the bounds.
+  std::optional<Version> version(const std::string& name, int lowest, int highest, std::size_t fewest_parts,
+                                 const std::string& example) const;
 };
+
+/// "OPTION cannot be 'VALUE'", and what to give in its place.
+Error bad_value(const std::string& option, const std::string& value, const std::string& example);
 
 struct Subcommand {
   std::string name;

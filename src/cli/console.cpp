@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/system.hpp"
+#include "base/utf8.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -20,8 +21,6 @@ void write_errors(const std::string& text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
   std::fflush(stderr);
 }
-
-bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; }
 
 }  // namespace
 
@@ -44,10 +43,8 @@ void say(const Findings& findings) {
 void show_live(std::string_view text) {
   const auto width = terminal_width();
   if (!width) return;
-  std::string line = printable(text.substr(0, text.find('\n')));
-  std::size_t end = std::min(line.size(), static_cast<std::size_t>(*width - 1));
-  while (end > 0 && end < line.size() && !starts_character(line[end])) --end;
-  line.resize(end);
+  const std::string line =
+      printable(whole_characters(text.substr(0, text.find('\n')), static_cast<std::size_t>(*width - 1)));
   const std::lock_guard lock(console_mutex);
   if (line == live_line) return;
   live_line = line;

@@ -19,23 +19,13 @@ using release::GpuSupport;
 
 constexpr std::size_t most_diff_files = 20;
 
-Version diff_version(const std::string& option, const std::string& text, int lowest, int highest,
-                     const std::string& example) {
-  const auto version = Version::parse(text);
-  if (!version || version->part(0) < lowest || version->part(0) > highest) {
-    throw Error(Failure::input, fmt::format("{} cannot be '{}'", option, text),
-                "give a version such as " + example);
-  }
-  return *version;
-}
-
 release::DiffOptions diff_options(const Arguments& arguments) {
   release::DiffOptions options;
-  options.gpus = cuda::resolve_gpus(split(join(arguments.values("--gpus"), ","), ";,"));
-  if (const auto text = arguments.value("--driver"))
-    options.driver = diff_version("--driver", *text, 300, 9999, "580").part(0);
-  if (const auto text = arguments.value("--glibc"))
-    options.glibc = diff_version("--glibc", *text, 2, 9, "2.28");
+  options.gpus = cuda::resolve_gpus(arguments.list("--gpus"));
+  if (const auto driver = arguments.version("--driver", 300, 9999, 1, "a version such as 580")) {
+    options.driver = driver->part(0);
+  }
+  options.glibc = arguments.version("--glibc", 2, 9, 1, "a version such as 2.28");
   return options;
 }
 

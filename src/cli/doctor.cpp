@@ -10,6 +10,7 @@
 #include "host/compatibility.hpp"
 #include "host/gpus.hpp"
 #include "host/install.hpp"
+#include "plan/compile_commands.hpp"
 #include "plan/plan.hpp"
 
 namespace cuship::cli {
@@ -60,7 +61,10 @@ void examine_variant(Checkup& checkup, const config::Project& project, const con
     return;
   }
   Findings findings;
-  plan::Facts facts{.os = host::this_os(), .cpu = host::this_cpu(), .resources = checkup.resources};
+  plan::Facts facts{.os = host::this_os(),
+                    .cpu = host::this_cpu(),
+                    .resources = checkup.resources,
+                    .environment = current_environment()};
   collect_errors(findings, [&] {
     const host::Toolkit* toolkit =
         variant.uses_cuda ? host::select_toolkit(checkup.search, variant.cuda, variant.cuda_libraries)
@@ -74,11 +78,11 @@ void examine_variant(Checkup& checkup, const config::Project& project, const con
     facts.toolkit = *toolkit;
     facts.toolkit_targets = host::toolkit_targets(*toolkit);
     append(findings, host::check_toolkit(*toolkit, variant.cuda_libraries));
+    const plan::Plan plan = plan::make_plan(project, variant, facts);
     if (facts.programs.compiler) {
-      append(findings,
-             host::check_host_compiler(*facts.programs.compiler, *toolkit, plan::user_cuda_flags(variant)));
+      append(findings, host::check_host_compiler(*facts.programs.compiler, *toolkit, plan::nvcc_flags(plan)));
     }
-    for (const Finding& finding : plan::make_plan(project, variant, facts).findings) {
+    for (const Finding& finding : plan.findings) {
       if (finding.severity == Severity::error) findings.push_back(finding);
     }
   });
@@ -96,7 +100,8 @@ void examine_toolkits(Checkup& checkup) {
   for (const host::Toolkit& toolkit : checkup.search.toolkits) {
     Findings findings = host::check_toolkit(toolkit, {});
     if (const auto compiler = programs_for({}, &toolkit, findings).compiler) {
-      append(findings, host::check_host_compiler(*compiler, toolkit));
+      append(findings, host::check_host_compiler(*compiler, toolkit,
+                                                 plan::with_nvcc_variables({}, current_environment())));
     }
     for (Finding& finding : findings) {
       if (&toolkit != &checkup.search.toolkits.front()) finding.severity = Severity::warning;

@@ -40,7 +40,7 @@ std::string new_matrix_text(const Arguments& arguments, const fs::path& project,
       .cpu = host::this_cpu()};
   // Checked here, or the error would point into a file that was never written.
   if (options.cuda != "host" && Version::parse(options.cuda).value_or(Version{}).parts.size() < 2) {
-    throw Error(Failure::input, "--cuda cannot be '" + options.cuda + "'", "write a version such as 13.0");
+    throw bad_value("--cuda", options.cuda, "a version such as 13.0");
   }
   config::find_profile(options.profile, file);
   if (!survey.installs && survey.system != config::BuildSystem::pip &&

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/stopwatch.hpp"
+#include "base/system.hpp"
 #include "binary/loader_name.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -56,7 +57,7 @@ PackRequest pack_request(const Arguments& arguments) {
   request.write.threads = arguments.integer("--threads", 1, 256).value_or(host::probe_resources().cores);
   request.write.prefix = arguments.value("--prefix").value_or("");
   request.write.effort = archive::parse_effort(arguments.value("--effort").value_or("default"));
-  request.write.timestamp = archive::source_date_epoch();
+  request.write.timestamp = archive::parse_source_date(get_env("SOURCE_DATE_EPOCH").value_or(""));
   request.write.verify = arguments.flag("--verify");
   request.write.hash = arguments.flag("--json");
   request.write.on_progress = [](double fraction) { show_live("packing " + progress_bar(fraction)); };

@@ -35,7 +35,7 @@ int list_toolkits(const Arguments& arguments) {
 
 /// Those of --with, and those of the matrix's variants that would use this toolkit here.
 Strings libraries_to_install(const Arguments& arguments, const Version& version) {
-  Strings libraries = split(join(arguments.values("--with"), ","), ",;");
+  Strings libraries = arguments.list("--with");
   const fs::path matrix = to_path(matrix_path(arguments));
   if (!arguments.flag("--matrix") && !fs::exists(matrix)) return libraries;
   for (const config::Variant& variant : config::load_matrix(matrix).variants) {

@@ -16,8 +16,7 @@ constexpr std::size_t max_name_length = 80;
 std::string to_name_part(std::string_view text) {
   std::string name;
   for (const char c : text) {
-    const bool letter_or_digit = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
-    if (letter_or_digit || (!name.empty() && contains("._+-", {&c, 1}))) {
+    if (is_letter_or_digit(c) || (!name.empty() && contains("._+-", {&c, 1}))) {
       name += c;
     } else if (!name.empty() && name.back() != '-') {
       name += '-';

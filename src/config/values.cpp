@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/quoting.hpp"
+#include "base/utf8.hpp"
 #include "config/names.hpp"
 
 namespace cuship::config {
@@ -15,15 +16,6 @@ const Strings true_words = {"true", "yes", "on", "y", "1"};
 const Strings false_words = {"false", "no", "off", "n", "0"};
 
 std::string subject_of(const YamlNode& node) { return node.key.empty() ? "this item" : "'" + node.key + "'"; }
-
-bool is_utf8(std::string_view text) {
-  try {
-    static_cast<void>(to_path(text).u16string());
-    return true;
-  } catch (const std::system_error&) {
-    return false;
-  }
-}
 
 Strings split_command(const YamlNode& node, const std::string& line) {
   Strings words = shell_words(line);
@@ -145,7 +137,7 @@ std::string as_text(const YamlNode& node) {
                                  node.kind == YamlNode::Kind::list ? "list" : "map"),
                      "write one value, in quotes if it holds brackets or ': '");
   }
-  if (!is_utf8(node.text) || has(node.text, '\0')) {
+  if (!code_points(node.text) || has(node.text, '\0')) {
     throw mistake_at(node, subject_of(node) + " is not UTF-8 text", "save the file as UTF-8");
   }
   return node.text;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/utf8.hpp"
 #include "config/cuda_values.hpp"
 
 namespace cuship::config {
@@ -165,8 +166,7 @@ Strings as_formats(const YamlNode& node) {
 
 std::string as_check_name(const YamlNode& node) {
   std::string name = as_line(node);
-  const auto starts_character = [](char c) { return (c & 0xC0) != 0x80; };
-  if (std::count_if(name.begin(), name.end(), starts_character) <= 100) return name;
+  if (character_count(name) <= 100) return name;
   throw mistake_at(node, "GitHub cuts a check name at 100 characters, so this one would never report",
                    "write the name as the branch protection rule shows it, or shorten both");
 }

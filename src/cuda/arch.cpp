@@ -48,6 +48,18 @@ std::vector<Target> targets_of(const ArchList& list) {
   return targets;
 }
 
+ArchList list_of(const std::vector<Target>& targets) {
+  std::map<std::pair<Arch, Arch>, ArchEntry> entries;
+  for (const auto& [kind, arch, source] : targets) {
+    ArchEntry& entry =
+        entries.try_emplace({arch, source}, ArchEntry{arch, false, false, source}).first->second;
+    (kind == ImageKind::cubin ? entry.cubin : entry.ptx) = true;
+  }
+  ArchList list;
+  for (const auto& [key, entry] : entries) list.push_back(entry);
+  return list;
+}
+
 std::string to_string(const ArchEntry& entry) {
   if (entry.source != entry.arch) return to_string(entry.source) + ">" + to_string(entry.arch);
   if (entry.cubin && entry.ptx) return to_string(entry.arch);

@@ -56,6 +56,8 @@ using ArchList = std::vector<ArchEntry>;
 
 /// The images that `list` asks for, in order, each once.
 std::vector<Target> targets_of(const ArchList& list);
+/// The shortest list that asks for `targets`, oldest first.
+ArchList list_of(const std::vector<Target>& targets);
 
 /// "86-real". A cubin from an older source architecture has no CMake spelling, and is written "75>90".
 std::string to_string(const ArchEntry& entry);

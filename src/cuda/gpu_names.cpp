@@ -1,7 +1,6 @@
 // Names are compared word by word, never as substrings: A10 is not A100, nor T4 T400.
 
 #include <array>
-#include <cctype>
 #include <set>
 
 #include "base/embedded.hpp"
@@ -38,8 +37,6 @@ constexpr std::array<std::string_view, 31> edition_words = {
     "max",    "q",     "with",   "design", "pcie",       "nvl",    "sff",         "nvgpu",
     "ac",     "d",     "v2",     "ls",     "fhhl",       "dgxs",   "embedded",    "oem",
     "tensor", "core",  "hgx",    "3e",     "active",     "ceo",    "grid"};
-
-bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
 
 /// Also a memory size (80gb, 144g), a memory kind (hbm3e) or a socket (sxm4).
 bool is_edition_word(const std::string& word) {

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "base/error.hpp"
+#include "base/utf8.hpp"
 
 namespace cuship::github {
 namespace {
@@ -24,9 +25,7 @@ std::string escape_property(const std::string& text) {
 
 std::string shortened(const std::string& text) {
   if (text.size() <= max_message_bytes) return text;
-  std::size_t end = max_message_bytes - 3;
-  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;  // Not inside a character.
-  return text.substr(0, end) + "...";
+  return std::string(whole_characters(text, max_message_bytes - 3)) + "...";
 }
 
 std::string annotation_line(const Finding& finding, const fs::path& workspace) {

@@ -3,31 +3,18 @@
 #include <fmt/core.h>
 
 #include "audit/render.hpp"
+#include "base/markdown.hpp"
 
 namespace cuship::github {
 namespace {
 
 constexpr std::size_t max_finding_rows = 50;
 
-/// One line that Markdown shows as it is, in a table too.
-std::string markdown_text(std::string_view text) {
-  std::string escaped;
-  for (const char c : printable(text)) {
-    if (contains("\\`*_[]<>|~&$#!@", {&c, 1})) escaped += '\\';
-    escaped += c == '\n' ? ' ' : c;
-  }
-  return escaped;
-}
-
 /// Nothing if there are no rows.
-std::string escaped_table(const Strings& heads, const std::vector<Strings>& rows) {
+std::string escaped_table(const Strings& heads, std::vector<Strings> rows) {
   if (rows.empty()) return {};
-  std::string table = "| " + join(heads, " | ") + " |\n|" + join(Strings(heads.size(), "---"), "|") + "|\n";
-  for (const Strings& row : rows) {
-    for (const std::string& cell : row) table += "| " + markdown_text(cell) + " ";
-    table += "|\n";
-  }
-  return table + "\n";
+  rows.insert(rows.begin(), heads);
+  return markdown_rows(rows) + "\n";
 }
 
 std::string coverage_table(const std::optional<audit::Report>& report) {

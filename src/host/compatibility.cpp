@@ -72,15 +72,15 @@ Findings check_host_compiler(const Compiler& compiler, const Toolkit& toolkit, c
   const auto fault =
       compiler.version.parts.empty() ? std::nullopt : objection(compiler, compiler_limits(toolkit));
   if (!fault) return {};
-  const std::string flags = join(nvcc_flags, " ") + get_env("NVCC_PREPEND_FLAGS").value_or("") +
-                            get_env("NVCC_APPEND_FLAGS").value_or("");
-  return {{"host-compiler",
-           contains(flags, "-allow-unsupported-compiler") ? Severity::warning : Severity::error,
-           fmt::format("CUDA {} takes {}, and {} is {}", to_string(toolkit.version.release()), fault->first,
-                       subject, to_string(compiler.version)),
-           fault->second + ", or use another toolkit",
-           {},
-           subject}};
+
+  return {
+      {"host-compiler",
+       contains(join(nvcc_flags, " "), "-allow-unsupported-compiler") ? Severity::warning : Severity::error,
+       fmt::format("CUDA {} takes {}, and {} is {}", to_string(toolkit.version.release()), fault->first,
+                   subject, to_string(compiler.version)),
+       fault->second + ", or use another toolkit",
+       {},
+       subject}};
 }
 
 }  // namespace cuship::host

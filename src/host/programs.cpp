@@ -24,7 +24,7 @@ Version banner_version(std::string_view line) {
     depth -= c == ')' && depth > 0 ? 1 : 0;
   }
   for (const std::string& word : split(outside, " ")) {
-    if (word.front() < '0' || word.front() > '9') continue;
+    if (!is_digit(word.front())) continue;
     if (const auto version = Version::find_in(word)) return *version;
   }
   return Version::find_in(line).value_or(Version{});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/sha256.hpp"
+#include "plan/compile_commands.hpp"
 #include "plan/spelling.hpp"
 #include "plan/steps.hpp"
 
@@ -54,9 +55,7 @@ void plan_cache(Plan& plan) {
         ccache ? "ccache " + to_string(ccache->version) + " is too old" : "ccache is not installed";
     plan.findings.push_back(
         {"no-cache", Severity::warning, why + ", so every file will be compiled",
-         plan.variant.os == Os::windows
-             ? "install ccache " + to_string(host::oldest_ccache(Os::windows)) + " or later"
-             : "install ccache 4.7 or later"});
+         "install ccache " + to_string(host::oldest_ccache(plan.variant.os)) + " or later"});
     return plan.reasons.push_back({"cache", "off: " + why});
   }
   const CacheSize size = size_cache(plan.facts.cache);
@@ -78,8 +77,13 @@ Environment build_environment(const Plan& plan) {
 }
 
 std::string build_variable(const Plan& plan, const std::string& name) {
-  return build_environment(plan)[name];
+  for (const Environment* variables : {&plan.env, &plan.facts.environment}) {
+    if (variables->contains(name)) return variables->at(name);
+  }
+  return {};
 }
+
+Strings nvcc_flags(const Plan& plan) { return with_nvcc_variables(plan.cuda_flags, build_environment(plan)); }
 
 Plan make_plan(const config::Project& project, const config::Variant& variant, const Facts& facts) {
   Plan plan{project, variant, facts};

@@ -102,4 +102,7 @@ Environment build_environment(const Plan& plan);
 /// One variable of it; empty if unset.
 std::string build_variable(const Plan& plan, const std::string& name);
 
+/// The plan's flags for nvcc, with those that it reads from the environment.
+Strings nvcc_flags(const Plan& plan);
+
 }  // namespace cuship::plan

@@ -9,9 +9,7 @@
 #include "host/build_environment.hpp"
 #include "release/checkout.hpp"
 #include "release/compile.hpp"
-#include "release/compiler_identity.hpp"
 #include "release/configure.hpp"
-#include "release/launcher.hpp"
 #include "release/pin_check.hpp"
 #include "release/publish.hpp"
 #include "release/schedule.hpp"
@@ -102,7 +100,8 @@ class Build {
     });
     session_.phase("check", [&] {
       if (uses_cmake()) check_commands();
-      if (plan_.cache) survey();
+      if (plan_.cache)
+        launcher_.survey = survey_headers(survey_request(plan_, launcher_, commands_, own_folders()));
       write_launcher_settings(plan_.workspace.launcher_settings(), launcher_);
     });
   }
@@ -153,33 +152,6 @@ class Build {
       if (fs::exists(file)) commands.push_back({record.folder, file, record.output, record.argv});
     }
     return commands;
-  }
-
-  void survey() {
-    SurveyRequest request{{},
-                          own_folders(),
-                          known_system_folders(launcher_.identities()),
-                          relative_aliases(launcher_.aliases, plan_.workspace.build())};
-    const auto add = [&](const fs::path& folder) {
-      const bool ours =
-          std::any_of(launcher_.aliases.begin(), launcher_.aliases.end(),
-                      [&](const PathAlias& alias) { return is_within(folder, to_path(alias.real)); });
-      const bool toolkit = plan_.facts.toolkit && is_within(folder, plan_.facts.toolkit->root) &&
-                           !is_within(plan_.project.source, plan_.facts.toolkit->root);
-      if (toolkit || !(ours || is_within(folder, plan_.project.source))) {
-        if (!has(request.system_folders, to_text(folder))) request.system_folders.push_back(to_text(folder));
-      } else if (!has(request.folders, folder)) {
-        request.folders.push_back(folder);
-      }
-    };
-    if (!uses_cmake()) add(plan_.workspace.build());
-    for (const plan::CompileCommand& command : commands_) {
-      add(command.file.parent_path());
-      for (const std::string& folder : include_folders(command.argv)) {
-        add((command.folder / to_path(folder) / "x").lexically_normal().parent_path());
-      }
-    }
-    launcher_.survey = survey_headers(request);
   }
 
   /// Returns the times of what was compiled now. The cache is accounted for also when the compile fails.

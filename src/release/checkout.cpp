@@ -38,10 +38,8 @@ std::string must_git(const fs::path& folder, const Strings& arguments) {
 
 /// The output of git's -z, whose names may start or end with spaces.
 Strings nul_separated(const std::string& text) {
-  Strings names;
-  for (std::size_t start = 0, end = 0; (end = text.find('\0', start)) != std::string::npos; start = end + 1) {
-    names.push_back(text.substr(start, end - start));
-  }
+  Strings names = split_exactly(text, '\0');
+  names.pop_back();
   return names;
 }
 
@@ -51,7 +49,7 @@ bool under_any(const fs::path& path, const std::vector<fs::path>& folders) {
 }
 
 std::string version_from_tag(std::string tag) {
-  if (tag.size() > 1 && tag[0] == 'v' && tag[1] >= '0' && tag[1] <= '9') tag.erase(0, 1);
+  if (tag.size() > 1 && tag[0] == 'v' && is_digit(tag[1])) tag.erase(0, 1);
   return config::to_name_part(tag);
 }
 

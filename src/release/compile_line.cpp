@@ -110,8 +110,7 @@ std::size_t joined_option_length(const std::string& word, const Options& options
 std::string plain_token(const std::string& text) {
   std::string token;
   for (const char c : text) {
-    const bool plain = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
-                       contains("./_-", std::string_view(&c, 1));
+    const bool plain = is_letter_or_digit(c) || contains("./_-", std::string_view(&c, 1));
     token += plain ? std::string(1, c) : fmt::format("+{:02x}", static_cast<unsigned char>(c));
   }
   return token;

@@ -101,8 +101,7 @@ Snapshot take_snapshot(const fs::path& path, const std::vector<int>& gpus) {
   try {
     return snapshot_of_manifest(parse_json(read_file(path), name), name);
   } catch (const Json::exception& problem) {
-    const std::string what = problem.what();
-    throw unusable_manifest(name, what.substr(what.find(']') + 2));
+    throw unusable_manifest(name, complaint(problem));
   }
 }
 

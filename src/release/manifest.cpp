@@ -70,8 +70,7 @@ Manifest read_manifest(const fs::path& file) {
     }
     return read_fields(json, file);
   } catch (const Json::exception& problem) {
-    const std::string what = problem.what();
-    throw not_a_manifest(file, what.substr(what.find(']') + 2));
+    throw not_a_manifest(file, complaint(problem));
   }
 }
 

@@ -113,13 +113,7 @@ void check_sizes(Session& session, const Package& package) {
 std::int64_t archive_time(const plan::Plan& plan) {
   const std::string name = "SOURCE_DATE_EPOCH";
   const Environment& given = plan.variant.env.contains(name) ? plan.variant.env : plan.facts.environment;
-  if (!given.contains(name) || given.at(name).empty()) return archive::default_timestamp;
-  const auto time = parse_integer(given.at(name));
-  if (!time || *time < 0) {
-    throw Error(Failure::input, name + " cannot be '" + given.at(name) + "'",
-                "give it in seconds since 1970");
-  }
-  return *time;
+  return archive::parse_source_date(given.contains(name) ? given.at(name) : "");
 }
 
 Package make_package(Session& session, const audit::Request& request) {

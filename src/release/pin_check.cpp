@@ -25,25 +25,10 @@ Images images_of(const cuda::ArchList& list) {
   return {targets.begin(), targets.end()};
 }
 
-cuda::ArchList list_of(const Images& images) {
-  std::map<std::pair<cuda::Arch, cuda::Arch>, cuda::ArchEntry> entries;
-  for (const cuda::Target& image : images) {
-    auto& entry =
-        entries
-            .try_emplace({image.arch, image.source}, cuda::ArchEntry{image.arch, false, false, image.source})
-            .first->second;
-    (image.kind == cuda::ImageKind::cubin ? entry.cubin : entry.ptx) = true;
-  }
-  cuda::ArchList list;
-  for (const auto& [key, entry] : entries) list.push_back(entry);
-  return list;
-}
-
 std::string names_of(const Images& images, const Images& except = {}) {
-  Images rest;
-  std::set_difference(images.begin(), images.end(), except.begin(), except.end(),
-                      std::inserter(rest, rest.end()));
-  return join(to_strings(list_of(rest)), ";");
+  std::vector<cuda::Target> rest;
+  std::set_difference(images.begin(), images.end(), except.begin(), except.end(), std::back_inserter(rest));
+  return join(to_strings(cuda::list_of(rest)), ";");
 }
 
 Images images_compiled(const plan::Plan& plan, const plan::CompileCommand& command,
@@ -178,7 +163,7 @@ PinCheck check_pins(const plan::Plan& plan, const std::vector<plan::CompileComma
     if (group.images != pinned) check.findings.push_back(pin_changed(plan, group));
   }
   if (!groups.empty() && groups.front().images != pinned)
-    check.effective.archs = list_of(groups.front().images);
+    check.effective.archs = cuda::list_of({groups.front().images.begin(), groups.front().images.end()});
   check_compression(plan, modes, check);
   check.findings = audit::apply_acceptances(check.findings, plan.variant.accept);
   return check;

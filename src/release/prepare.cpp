@@ -10,7 +10,6 @@
 #include "host/build_environment.hpp"
 #include "host/compatibility.hpp"
 #include "host/install.hpp"
-#include "plan/compile_commands.hpp"
 #include "release/checkout.hpp"
 #include "release/history.hpp"
 
@@ -186,8 +185,8 @@ plan::Plan Planner::plan_to_build(const config::Variant& variant,
   throw_plan_errors(result.findings);
   require_programs(result);
   if (toolkit != nullptr && result.facts.programs.compiler && variant.commands.empty()) {
-    const Strings flags = plan::with_nvcc_variables(result.cuda_flags, plan::build_environment(result));
-    const Findings fit = host::check_host_compiler(*result.facts.programs.compiler, *toolkit, flags);
+    const Findings fit =
+        host::check_host_compiler(*result.facts.programs.compiler, *toolkit, plan::nvcc_flags(result));
     if (has_errors(fit)) throw Error(Failure::system, fit);
     append(result.findings, fit);
   }

@@ -52,7 +52,7 @@ std::set<std::string> randomly_named_sources(const std::string& binary) {
     const auto length = static_cast<std::size_t>(parse_integer(rest.substr(0, digits)).value_or(0));
     const std::size_t after = digits + 1 + length + 9;
     if (length == 0 || length > 255 || after + 1 >= rest.size() || rest[after] != '_') continue;
-    if (rest[after + 1] >= '0' && rest[after + 1] <= '9') sources.insert(rest.substr(digits + 1, length));
+    if (is_digit(rest[after + 1])) sources.insert(rest.substr(digits + 1, length));
   }
   return sources;
 }

@@ -2,7 +2,9 @@
 
 #include "base/error.hpp"
 #include "base/quoting.hpp"
+#include "release/compiler_identity.hpp"
 #include "release/history.hpp"
+#include "release/launcher.hpp"
 
 namespace cuship::release {
 namespace {
@@ -65,6 +67,35 @@ LauncherSettings set_up_launcher(const plan::Plan& plan) {
   fs::create_directories(settings.records());
   write_launcher_settings(workspace.launcher_settings(), settings);
   return settings;
+}
+
+SurveyRequest survey_request(const plan::Plan& plan, const LauncherSettings& launcher,
+                             const std::vector<plan::CompileCommand>& commands,
+                             std::vector<fs::path> skipped) {
+  SurveyRequest request{{},
+                        std::move(skipped),
+                        known_system_folders(launcher.identities()),
+                        relative_aliases(launcher.aliases, plan.workspace.build())};
+  const auto add = [&](const fs::path& folder) {
+    const bool ours =
+        std::any_of(launcher.aliases.begin(), launcher.aliases.end(),
+                    [&](const PathAlias& alias) { return is_within(folder, to_path(alias.real)); });
+    const bool toolkit = plan.facts.toolkit && is_within(folder, plan.facts.toolkit->root) &&
+                         !is_within(plan.project.source, plan.facts.toolkit->root);
+    if (toolkit || !(ours || is_within(folder, plan.project.source))) {
+      if (!has(request.system_folders, to_text(folder))) request.system_folders.push_back(to_text(folder));
+    } else if (!has(request.folders, folder)) {
+      request.folders.push_back(folder);
+    }
+  };
+  if (!plan.variant.commands.empty()) add(plan.workspace.build());
+  for (const plan::CompileCommand& command : commands) {
+    add(command.file.parent_path());
+    for (const std::string& folder : include_folders(command.argv)) {
+      add((command.folder / to_path(folder) / "x").lexically_normal().parent_path());
+    }
+  }
+  return request;
 }
 
 fs::path real_path(const LauncherSettings& launcher, const fs::path& folder, const std::string& printed) {
