@@ -23,4 +23,20 @@ if(NOT action AND EXISTS "${PROJECT_SOURCE_DIR}/.git")
   endif()
 endif()
 set_source_files_properties(action.cpp PROPERTIES COMPILE_DEFINITIONS "CUSHIP_ACTION=\"${action}\"")
+
+# Without such a repository, a workflow needs a copy of the action, so the program carries its own source.
+set(own_paths CMakeLists.txt action.yml vcpkg.json arch-profiles cmake schemas scripts src)
+if(EXISTS "${PROJECT_SOURCE_DIR}/LICENSE")
+  list(APPEND own_paths LICENSE)
+endif()
+list(JOIN own_paths "," own_list)
+list(TRANSFORM own_paths PREPEND "${PROJECT_SOURCE_DIR}/")
+list(TRANSFORM own_paths APPEND "/*" REGEX "/[a-z-]+$")
+file(GLOB_RECURSE own_files CONFIGURE_DEPENDS ${own_paths})
+set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded-source.cpp")
+add_custom_command(OUTPUT "${embedded}" DEPENDS ${own_files} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" VERBATIM
+                   COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${embedded}" "-DPATHS=${own_list}" -P cmake/EmbedSource.cmake)
+target_sources(cuship_github PRIVATE "${embedded}")
+set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 cuship_optimise_lightly(cuship_github)

@@ -1,11 +1,14 @@
 #include "github/action.hpp"
 
-#include <optional>
-
+#include "archive/extract.hpp"
 #include "archive/listing.hpp"
 #include "archive/writer.hpp"
 #include "base/error.hpp"
-#include "base/system.hpp"
+#include "base/text.hpp"
+
+namespace cuship::embedded {
+std::string_view source_archive();
+}
 
 namespace cuship::github {
 namespace {
@@ -17,22 +20,14 @@ bool is_cuship_source(const fs::path& folder) {
   return fs::exists(folder / "action.yml") && fs::exists(folder / "scripts" / "action" / "get-cuship");
 }
 
-std::optional<fs::path> own_source() {
-  for (fs::path folder = own_executable().parent_path(); folder.has_relative_path();
-       folder = folder.parent_path()) {
-    if (is_cuship_source(folder)) return folder;
-  }
-  return std::nullopt;
-}
-
 /// The source goes as one archive, so that it adds a few files to the user's repository, not hundreds.
-void copy_action(const fs::path& source, const fs::path& to) {
-  const TempFolder needed;
-  for (const char* name : {"CMakeLists.txt", "vcpkg.json", "README.md", "LICENSE", "arch-profiles", "cmake",
-                           "schemas", "scripts", "src"}) {
-    if (fs::exists(source / name)) fs::copy(source / name, needed.path() / name, fs::copy_options::recursive);
-  }
-  archive::write_archives(archive::list_folder(needed.path()).entries, {to / "source.tar.gz"});
+void copy_action(const fs::path& to) {
+  const TempFolder folder;
+  const fs::path source = folder.path() / "source";
+  write_file(folder.path() / "source.tar.gz", embedded::source_archive());
+  archive::extract_archive(folder.path() / "source.tar.gz", source);
+  // Packed again, to be rid of the builder's name and times.
+  archive::write_archives(archive::list_folder(source).entries, {to / "source.tar.gz"});
   fs::create_directories(to / "scripts");
   fs::copy(source / "scripts" / "action", to / "scripts" / "action",
            fs::copy_options::recursive | fs::copy_options::overwrite_existing);
@@ -69,9 +64,8 @@ Findings check_action_present(const std::string& action, const fs::path& reposit
 
 Findings provide_action(const std::string& action, const fs::path& repository) {
   Findings missing = check_action_present(action, repository);
-  const auto source = own_source();
-  if (missing.empty() || !source || action != copied_action) return missing;
-  copy_action(*source, repository / to_path(action));
+  if (missing.empty() || action != copied_action) return missing;
+  copy_action(repository / to_path(action));
   return {{"action-copied", Severity::note,
            "this cuship was not built from a GitHub repository, so its action and source were copied to " +
                action,

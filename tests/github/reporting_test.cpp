@@ -45,7 +45,7 @@ TEST(Summary, ShowsCoverageSizesTimesAndCudaHitsApart) {
   EXPECT_THAT(github::build_summary(outcome),
               AllOf(HasSubstr("9.0"), HasSubstr("| p-1-v.zip | 2.5 MB |"),
                     HasSubstr("| compile | 2 min 05 s |"), HasSubstr("| CUDA | 0% | 0 | 140 |"),
-                    HasSubstr("| C and C++ | 100% |"), HasSubstr(R"(| a\|\<img src=x\> \[b\](c).cu |)")));
+                    HasSubstr("| C and C++ | 100% |"), HasSubstr(R"(| a\|&lt;img src=x\> \[b\](c).cu |)")));
   EXPECT_EQ(github::build_outputs({outcome, outcome}).at("cuda-misses"), "280");
 }
 
