@@ -17,8 +17,7 @@ const config::Acceptance* find_acceptance(const Finding& finding,
 /// Turns each accepted error or warning into a note that gives the reason. Applying it twice changes nothing.
 Findings apply_acceptances(Findings findings, const std::vector<config::Acceptance>& accept);
 
-/// A warning for each acceptance whose rule does not exist or cannot be accepted. audit_list() includes
-/// these.
+/// A warning for each acceptance whose rule does not exist or cannot be accepted.
 Findings check_acceptances(const std::vector<config::Acceptance>& accept);
 
 /// Whether `pattern` matches `path`, or a trailing part of it that starts at a folder boundary.

@@ -78,6 +78,13 @@ Report judge_codes(const std::vector<Code>& codes, const Request& request) {
   return report;
 }
 
+/// What is amiss in the request itself, whatever it is held to.
+Findings check_request(const Request& request) {
+  Findings findings = request.gates.findings;
+  append(findings, check_acceptances(request.accept));
+  return findings;
+}
+
 using Sizes = std::map<std::tuple<cuda::Arch, binary::ImageType, int>, ImageSize>;
 
 void add_sizes(Sizes& sizes, const binary::Binary& contents) {
@@ -141,8 +148,7 @@ Request request_for(const config::Variant& variant, const plan::Pins& pins, Gate
 Report audit_list(const Request& request) {
   Report report =
       judge_codes(request.uses_cuda ? std::vector{code_of_list(request)} : std::vector<Code>{}, request);
-  append(report.findings, request.gates.findings);
-  append(report.findings, check_acceptances(request.accept));
+  append(report.findings, check_request(request));
   report.findings = apply_acceptances(std::move(report.findings), request.accept);
   return report;
 }
@@ -163,6 +169,7 @@ Report audit_files(const Inventory& inventory, const Request& request,
   if (with_kernels.empty() && request.uses_cuda) findings.push_back(no_device_code(request));
   append(findings, check_requested_archs(with_kernels, request));
   append(findings, report.findings);
+  append(findings, check_request(request));
 
   Sizes own_sizes;
   Sizes vendor_sizes;

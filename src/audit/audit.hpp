@@ -44,8 +44,8 @@ Request request_for(const config::Variant& variant, const plan::Pins& pins, Gate
 Report audit_list(const Request& request);
 
 /// What the files give, module by module, and whether they hold the architectures that were asked for. The
-/// report's findings include the inventory's and, given `load`, those of check_loadability, all with the
-/// acceptances applied.
+/// report's findings include the inventory's, the gate search's and, given `load`, those of
+/// check_loadability, all with the acceptances applied.
 Report audit_files(const Inventory& inventory, const Request& request,
                    const std::optional<LoadOptions>& load = {});
 

@@ -68,7 +68,7 @@ Findings compare_with_request(const Code& code, const Targets& built, const std:
                         fmt::format("requested but missing{}: {}{}", where, image_names(missing),
                                     substitutions(missing, extra)),
                         "look for where the project sets or rewrites its architecture list, and for an "
-                        "unquoted list variable",
+                        "unquoted list variable; in a matrix, `force-archs: true` overrules the project",
                         {code.path},
                         code.path});
   }

@@ -126,7 +126,8 @@ class GroupSearch {
 
   Gates run_search(const Environment& env) {
     for (const std::string& name : sources_.missing) {
-      incomplete(Severity::warning, "this file does not exist yet, so any gates in it were not seen",
+      incomplete(Severity::warning,
+                 "this file does not exist yet, or no longer does, so any gates in it were not seen",
                  {shown(to_path(name))});
     }
     const auto skeleton = make_skeleton(sources_, group_.argv);
@@ -162,6 +163,7 @@ class GroupSearch {
     const TempFolder folder;
     for (const auto& [name, text] : skeleton.files) write_file(folder.path() / name, text);
     Command command{group_.argv, group_.folder, env};
+    for (const char* name : plan::nvcc_variables) command.env[name] = "";  // They are among the flags.
     command.argv.insert(command.argv.end(),
                         {"-w", "-E", "-x", "cu", to_text(folder.path() / Skeleton::main_file)});
     command.separate_errors = true;
@@ -208,7 +210,9 @@ class GroupSearch {
 
 Gates find_gates(const std::vector<plan::CompileCommand>& commands, const fs::path& source_root,
                  const Environment& env, int threads) {
-  const std::vector<CompileGroup> groups = group_by_flags(commands);
+  Environment environment = current_environment();
+  for (const auto& [name, value] : env) environment[name] = value;
+  const std::vector<CompileGroup> groups = group_by_flags(commands, environment);
   const fs::path root = resolved(source_root);
   std::vector<Gates> found(groups.size());
   parallel_for(groups.size(), threads,

@@ -8,27 +8,33 @@ namespace {
 /// Options that name an output or differ from file to file, and change nothing that the preprocessor does.
 const Strings& dropped_with_value() {
   static const Strings names = split(
-      "-o --output-file -odir --output-directory -MF --dependency-output -MT --dependency-target-name -MQ -x "
-      "--x "
-      "-keep-dir --keep-dir -t --threads -frandom-seed --frandom-seed -time --time",
+      "-o --output-file -odir --output-directory -MF --dependency-output -MT --dependency-target-name -MQ "
+      "-x --x -keep-dir --keep-dir -t --threads -frandom-seed --frandom-seed -time --time",
       " ");
   return names;
 }
 
 const Strings& dropped_alone() {
   static const Strings names = split(
-      "-c --compile -dw --device-w -ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir -MD -MMD "
-      "-MP "
+      "-c --compile -dw --device-w -ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir -ltoir "
+      "--ltoir -cuda --cuda -lib --lib -link --link -dlink --device-link -run --run -MD -MMD -MP "
       "--generate-dependencies-with-compile --generate-nonsystem-dependencies-with-compile "
       "--generate-dependency-targets -keep --keep -save-temps --save-temps -objtemp --objdir-as-tempdir",
       " ");
   return names;
 }
 
-CompileGroup flags_of(const plan::CompileCommand& command) {
+CompileGroup flags_of(const plan::CompileCommand& command, const Environment& environment) {
   CompileGroup group{command.folder};
-  const Strings& argv = command.argv;
-  for (auto word = std::find_if(argv.begin(), argv.end(), plan::is_nvcc); word != argv.end(); ++word) {
+  Strings argv = plan::with_nvcc_variables(
+      {std::find_if(command.argv.begin(), command.argv.end(), plan::is_nvcc), command.argv.end()},
+      environment);
+  if (environment.contains("CPATH")) {
+    for (const std::string& folder : split(environment.at("CPATH"), std::string(1, path_list_separator()))) {
+      argv.push_back("-I" + folder);
+    }
+  }
+  for (auto word = argv.begin(); word != argv.end(); ++word) {
     const auto equals = word->find('=');
     const std::string name = word->substr(0, equals);
     const bool forced = name == "-include" || name == "--pre-include";
@@ -143,11 +149,12 @@ class SourceReader {
 
 }  // namespace
 
-std::vector<CompileGroup> group_by_flags(const std::vector<plan::CompileCommand>& commands) {
+std::vector<CompileGroup> group_by_flags(const std::vector<plan::CompileCommand>& commands,
+                                         const Environment& environment) {
   std::vector<CompileGroup> groups;
   for (const plan::CompileCommand& command : commands) {
     if (!command.is_cuda()) continue;
-    CompileGroup flags = flags_of(command);
+    CompileGroup flags = flags_of(command, environment);
     auto group = std::find_if(groups.begin(), groups.end(), [&](const CompileGroup& other) {
       return other.argv == flags.argv && other.forced_includes == flags.forced_includes &&
              other.folder == flags.folder;

@@ -19,8 +19,10 @@ struct CompileGroup {
   std::vector<fs::path> sources;
 };
 
-/// In order of first appearance. Commands that are not nvcc's are left out.
-std::vector<CompileGroup> group_by_flags(const std::vector<plan::CompileCommand>& commands);
+/// In order of first appearance. Commands that are not nvcc's are left out. What `environment` adds to a
+/// command, as NVCC_APPEND_FLAGS and CPATH do, becomes flags.
+std::vector<CompileGroup> group_by_flags(const std::vector<plan::CompileCommand>& commands,
+                                         const Environment& environment);
 
 struct SourceFile {
   fs::path path;

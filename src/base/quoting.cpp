@@ -6,13 +6,15 @@
 
 namespace cuship {
 
+bool is_plain_word(std::string_view word) {
+  const auto is_plain = [](char c) { return is_letter_or_digit(c) || contains("_-+=/.,:@%", {&c, 1}); };
+  return !word.empty() && std::all_of(word.begin(), word.end(), is_plain);
+}
+
 std::string shell_line(const Strings& argv) {
-  constexpr std::string_view plain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
   Strings words;
   for (const std::string& word : argv) {
-    const bool safe = !word.empty() && word.find_first_not_of(plain) == std::string::npos;
-    words.push_back(safe ? word : "'" + replace_all(word, "'", "'\\''") + "'");
+    words.push_back(is_plain_word(word) ? word : "'" + replace_all(word, "'", "'\\''") + "'");
   }
   return join(words, " ");
 }

@@ -9,6 +9,9 @@
 
 namespace cuship {
 
+/// Whether a POSIX shell takes `word` as it stands.
+bool is_plain_word(std::string_view word);
+
 /// A line that a POSIX shell reads back as exactly `argv`.
 std::string shell_line(const Strings& argv);
 /// The words of a POSIX command line: quotes and backslashes are removed, and nothing is expanded.

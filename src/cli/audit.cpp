@@ -75,8 +75,7 @@ Report audit_given_list(const Arguments& arguments) {
 
 std::vector<Report> audit_given_paths(const Arguments& arguments) {
   Request request;
-  Findings notes = read_audit_request(arguments, request);
-  append(notes, request.gates.findings);
+  const Findings notes = read_audit_request(arguments, request);
   const audit::LoadOptions load = read_load_options(arguments);
   const auto suggestion = suggestion_for(request, arguments);
   std::vector<Strings> releases(1);

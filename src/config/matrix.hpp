@@ -27,13 +27,19 @@ struct Acceptance {
   Location location;
 };
 
-/// Files of the build folder (or of the source, with `from_source`) to copy into the release.
+/// Files to copy into the release.
 struct StageRule {
+  /// By their path in the build folder or in the source, or by name among the binaries that the build made.
+  enum class Origin { build_folder, source, built };
+
   std::string pattern;
   std::string to;  ///< A folder in the release. Empty: its root.
-  bool from_source = false;
+  Origin origin = Origin::build_folder;
   Location location;
 };
+
+/// The key that gives a rule's pattern, for each StageRule::Origin in order.
+inline constexpr const char* stage_keys[] = {"from", "source", "built"};
 
 enum class Bundling { none, same_archive, companion };
 
@@ -61,6 +67,7 @@ struct Variant {
   std::string preset;
   std::vector<Strings> commands;  ///< In place of CMake.
   std::string arch_variable;
+  bool force_archs = false;  ///< The pinned list replaces the project's own in every nvcc command.
   Strings cuda_flags;
   std::string host_compiler;
   std::string compress_mode;  ///< size, balance, speed, none or default. Empty: size where it is safe.

@@ -116,13 +116,16 @@ StageRule as_stage_rule(const YamlNode& node, Mistakes& mistakes) {
   StageRule rule{.location = node.location};
   const YamlNode* pattern = &node;
   if (node.kind == YamlNode::Kind::map) {
-    const Fields fields = fields_of(node, {"from", "source", "to"}, "a stage item", mistakes);
-    rule.from_source = fields.contains("source");
-    if (rule.from_source == fields.contains("from")) {
-      throw mistake_at(node, "a stage item needs either 'from' or 'source'",
-                       "'from' is a pattern in the build folder, 'source' one in the project's source");
+    const Fields fields = fields_of(node, {"from", "source", "built", "to"}, "a stage item", mistakes);
+    const auto is_given = [&](const char* key) { return fields.contains(key); };
+    if (std::ranges::count_if(stage_keys, is_given) != 1) {
+      throw mistake_at(node, "a stage item needs one of 'from', 'source' and 'built'",
+                       "'from' is a pattern in the build folder, 'source' one in the project's source, and "
+                       "'built' one for the names of programs and libraries");
     }
-    pattern = fields.at(rule.from_source ? "source" : "from");
+    const auto* key = std::ranges::find_if(stage_keys, is_given);
+    rule.origin = static_cast<StageRule::Origin>(key - std::begin(stage_keys));
+    pattern = fields.at(*key);
     read_field(fields, "to", mistakes, [&](const YamlNode& n) { rule.to = as_inner_path(n); });
   }
   rule.pattern = as_inner_path(*pattern);
@@ -245,6 +248,7 @@ const std::vector<VariantKey>& variant_keys() {
       {"build-type", Scope::cmake, set<&Variant::build_type, as_build_type>},
       {"preset", Scope::cmake, set<&Variant::preset, as_line>},
       {"arch-variable", Scope::cuda, set<&Variant::arch_variable, as_line>},
+      {"force-archs", Scope::cuda, set<&Variant::force_archs, as_boolean>},
       {"cuda-flags", Scope::cuda, set<&Variant::cuda_flags, as_arguments>},
       {"host-compiler", Scope::any, set<&Variant::host_compiler, as_line>},
       {"compress-mode", Scope::cuda, set<&Variant::compress_mode, as_compress_mode>},

@@ -175,6 +175,28 @@ ArchList archs_in_nvcc_arguments(const Strings& arguments, const std::optional<V
   return list;
 }
 
+Strings with_archs(const Strings& arguments, const Strings& gencode_flags) {
+  if (gencode_flags.empty()) return arguments;
+  const Strings arch_options = {"-gencode",           "--generate-code", "-arch",
+                                "--gpu-architecture", "-code",           "--gpu-code"};
+  const Strings unsuited = {"-ptx",      "--ptx",      "-cubin", "--cubin",
+                            "-optix-ir", "--optix-ir", "-ltoir", "--ltoir"};
+  Strings kept;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string name = arguments[i].substr(0, arguments[i].find('='));
+    const bool value_follows = name == arguments[i] && i + 1 < arguments.size();
+    if (has(unsuited, name)) return arguments;
+    if (has(arch_options, name)) {
+      if (contains(arguments[value_follows ? ++i : i], "lto_")) return arguments;
+      continue;
+    }
+    kept.push_back(arguments[i]);
+    if (name.starts_with("-X") && value_follows) kept.push_back(arguments[++i]);  // Another tool's.
+  }
+  kept.insert(kept.end(), gencode_flags.begin(), gencode_flags.end());
+  return kept;
+}
+
 ArchList parse_arch_list(std::string_view text, const std::optional<Version>& toolkit,
                          ShortForms short_forms) {
   const std::string all = lower(trim(text));

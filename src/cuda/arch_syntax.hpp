@@ -26,4 +26,9 @@ ArchList parse_arch_list(std::string_view text, const std::optional<Version>& to
 /// Throws as parse_arch_list does.
 ArchList archs_in_nvcc_arguments(const Strings& arguments, const std::optional<Version>& toolkit = {});
 
+/// nvcc's `arguments` with `gencode_flags` in place of their own architectures. They stay as they are if
+/// there are no such flags, or if they make one bare image or use link-time optimisation, which a list does
+/// not suit.
+Strings with_archs(const Strings& arguments, const Strings& gencode_flags);
+
 }  // namespace cuship::cuda

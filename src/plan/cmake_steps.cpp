@@ -85,6 +85,10 @@ void set_cuda_variables(Plan& plan, Variables& variables) {
     variables.set(plan.variant.arch_variable, list);
     plan.reasons.push_back({"cmake", "the project takes its list from " + plan.variant.arch_variable});
   }
+  if (plan.variant.force_archs) {
+    variables.set("CUSHIP_ARCHITECTURES", list);
+    variables.set_default("CMAKE_PROJECT_INCLUDE_BEFORE", to_text(plan.workspace.pin_hook()));
+  }
   if (!plan.cuda_flags.empty()) {
     // Setting the variable drops CMake's defaults, and those for MSVC turn C++ exceptions on.
     const bool keeps_defaults = plan.variant.os == Os::windows && !variables.given("CMAKE_CUDA_FLAGS");
@@ -115,9 +119,7 @@ void set_compilers(const Plan& plan, Variables& variables) {
 }
 
 void set_launcher(const Plan& plan, Variables& variables) {
-  variables.set(
-      "CUSHIP_LAUNCHER",
-      join({to_text(plan.facts.cuship), "launch", to_text(plan.workspace.launcher_settings())}, ";"));
+  variables.set("CUSHIP_LAUNCHER", join(launcher_argv(plan), ";"));
   if (const auto own = variables.given("CMAKE_PROJECT_INCLUDE"))
     variables.set("CUSHIP_PROJECT_INCLUDE", *own);
   variables.set("CMAKE_PROJECT_INCLUDE", to_text(plan.workspace.hook()));
@@ -131,8 +133,9 @@ void set_layout(const Plan& plan, Variables& variables) {
   variables.set_default("CMAKE_INSTALL_RPATH", "$ORIGIN;$ORIGIN/../lib");
   variables.set_default("CMAKE_BUILD_RPATH_USE_ORIGIN", "ON");
   const auto& rules = plan.variant.stage;
-  if (std::any_of(rules.begin(), rules.end(),
-                  [](const config::StageRule& rule) { return !rule.from_source; })) {
+  if (std::any_of(rules.begin(), rules.end(), [](const config::StageRule& rule) {
+        return rule.origin != config::StageRule::Origin::source;
+      })) {
     variables.set_default("CMAKE_BUILD_WITH_INSTALL_RPATH", "ON");  // These files never pass through install.
   }
 }

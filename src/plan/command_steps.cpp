@@ -9,6 +9,20 @@ std::string extended(const Plan& plan, const std::string& name, const std::strin
   return std::string(trim(build_variable(plan, name) + " " + extra));
 }
 
+fs::path nvcc_for_commands(const Plan& plan) {
+  return plan.variant.os == Os::windows ? plan.facts.toolkit.value().nvcc : plan.workspace.nvcc_shim();
+}
+
+/// Puts the launcher in each way by which a build comes to nvcc, other than its full path.
+void lead_to_launcher(Plan& plan) {
+  const fs::path nvcc = nvcc_for_commands(plan);
+  plan.env["PATH"] =
+      to_text(nvcc.parent_path()) + (plan.facts.os == Os::windows ? ";" : ":") + build_variable(plan, "PATH");
+  if (plan.variant.os == Os::windows) return;
+  plan.env.emplace("CMAKE_CUDA_COMPILER_LAUNCHER", join(launcher_argv(plan), ";"));
+  if (is_plain_word(to_text(nvcc))) plan.env.emplace("PYTORCH_NVCC", to_text(nvcc));  // It goes unquoted.
+}
+
 void add_cuda_variables(const Plan& plan, Environment& offered) {
   offered["CUDAARCHS"] = join(to_strings(plan.pins.archs), ";");
   offered["NVCC_GENCODE"] = join(cuda::to_gencode_flags(plan.pins.archs), " ");
@@ -19,7 +33,7 @@ void add_cuda_variables(const Plan& plan, Environment& offered) {
   if (!plan.variant.host_compiler.empty()) offered["NVCC_CCBIN"] = plan.variant.host_compiler;
   if (const auto& toolkit = plan.facts.toolkit) {
     offered["CUDA_HOME"] = to_text(toolkit->root);
-    offered["NVCC"] = to_text(plan.variant.os == Os::windows ? toolkit->nvcc : plan.workspace.nvcc_shim());
+    offered["NVCC"] = to_text(nvcc_for_commands(plan));
   }
 }
 
@@ -47,17 +61,13 @@ void plan_command_steps(Plan& plan) {
   if (plan.variant.uses_cuda) add_cuda_variables(plan, offered);
   for (const auto& [name, value] : offered) plan.env[name] = value;
   if (plan.variant.os != Os::windows) plan.env.emplace("LD_RUN_PATH", "$ORIGIN:$ORIGIN/../lib");
-  if (plan.facts.toolkit) {
-    plan.env["PATH"] = to_text(plan.facts.toolkit->nvcc.parent_path()) +
-                       (plan.facts.os == Os::windows ? ";" : ":") + build_variable(plan, "PATH");
-  }
+  if (plan.facts.toolkit) lead_to_launcher(plan);
 
   for (Strings argv : plan.variant.commands) {
     for (std::string& word : argv) word = fill_in(word, offered);
     plan.steps.push_back({"command", argv});
   }
-  plan.reasons.push_back(
-      {"command", "runs in a fresh copy of the source; only what it compiles with $NVCC is cached"});
+  plan.reasons.push_back({"command", "runs in a fresh copy of the source; only nvcc's compiles are cached"});
 }
 
 }  // namespace cuship::plan

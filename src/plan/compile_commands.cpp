@@ -74,7 +74,7 @@ Strings expand_option_files(const Strings& argv, const fs::path& folder) {
 }
 
 Strings with_nvcc_variables(Strings argv, const Environment& environment) {
-  for (const std::string name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+  for (const std::string name : nvcc_variables) {
     if (!environment.contains(name)) continue;
     const Strings words = native_words(environment.at(name));
     argv.insert(name == "NVCC_APPEND_FLAGS" || argv.empty() ? argv.end() : argv.begin() + 1, words.begin(),

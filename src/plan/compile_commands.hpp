@@ -29,6 +29,9 @@ bool is_nvcc(const std::string& program);
 /// is.
 Strings expand_option_files(const Strings& argv, const fs::path& folder);
 
+/// The variables whose words nvcc adds to its command line.
+inline constexpr const char* nvcc_variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
+
 /// `argv` as nvcc sees it: with NVCC_PREPEND_FLAGS after the program's name, and NVCC_APPEND_FLAGS at the
 /// end.
 Strings with_nvcc_variables(Strings argv, const Environment& environment);

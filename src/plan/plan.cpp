@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/error.hpp"
 #include "base/sha256.hpp"
+#include "host/libraries.hpp"
 #include "plan/compile_commands.hpp"
 #include "plan/spelling.hpp"
 #include "plan/steps.hpp"
@@ -38,6 +40,19 @@ void plan_toolkit(Plan& plan) {
   plan.env["CUDACXX"] = to_text(toolkit->nvcc);
 }
 
+/// Only a warning: the toolkit may have a library that cuship cannot install.
+void check_library_names(Plan& plan) {
+  for (const std::string& name : plan.variant.cuda_libraries) {
+    try {
+      host::find_library(name);
+    } catch (const Error& error) {
+      const Finding& cause = error.findings().front();
+      plan.findings.push_back({"library-unknown", Severity::warning, cause.message, cause.fix,
+                               plan.variant.place("cuda-libraries")});
+    }
+  }
+}
+
 void plan_jobs(Plan& plan) {
   const int threads = nvcc_threads_in(plan.cuda_flags).value_or(plan.variant.nvcc_threads);
   plan.parallelism =
@@ -69,6 +84,10 @@ void plan_cache(Plan& plan) {
 }
 
 }  // namespace
+
+Strings launcher_argv(const Plan& plan) {
+  return {to_text(plan.facts.cuship), "launch", to_text(plan.workspace.launcher_settings())};
+}
 
 Environment build_environment(const Plan& plan) {
   Environment environment = plan.env;
@@ -110,7 +129,10 @@ Plan make_plan(const config::Project& project, const config::Variant& variant, c
   }
 
   plan_toolkit(plan);
+  check_library_names(plan);
   plan.reasons.insert(plan.reasons.end(), plan.pins.reasons.begin(), plan.pins.reasons.end());
+  if (variant.force_archs)
+    plan.reasons.push_back({"force", "the list replaces the project's own in every nvcc command"});
   plan_jobs(plan);
   plan_cache(plan);
   if (variant.commands.empty()) {

@@ -54,8 +54,11 @@ struct Workspace {
   fs::path stage() const { return root / "stage"; }
   fs::path log() const { return root / "build.log"; }
   fs::path hook() const { return root / "hook.cmake"; }
+  fs::path pin_hook() const { return root / "pin.cmake"; }
   fs::path launcher_settings() const { return root / "launcher.json"; }
-  fs::path nvcc_shim() const { return root / "bin" / "nvcc"; }
+  /// Links to the toolkit's parts, for builds that find them by way of nvcc's path.
+  fs::path toolkit() const { return root / "toolkit"; }
+  fs::path nvcc_shim() const { return toolkit() / "bin" / "nvcc"; }
 };
 
 /// Where `cmake --install` puts the release, under DESTDIR.
@@ -96,6 +99,9 @@ void replan_steps(Plan& plan);
 
 /// The compile step, for chosen Ninja targets.
 Strings compile_argv(const Plan& plan, const Strings& targets);
+
+/// What goes in front of a compiler's command.
+Strings launcher_argv(const Plan& plan);
 
 /// The whole environment of the build's steps.
 Environment build_environment(const Plan& plan);

@@ -13,7 +13,9 @@
 #include "release/pin_check.hpp"
 #include "release/publish.hpp"
 #include "release/schedule.hpp"
+#include "release/source_gates.hpp"
 #include "release/stage.hpp"
+#include "release/stray_compiles.hpp"
 #include "release/workspace.hpp"
 
 namespace cuship::release {
@@ -40,7 +42,7 @@ class Build {
     }
     CacheKeeper cache(session_, launcher_);
     compile(cache, measured, plan_.variant.targets);
-    if (!uses_cmake()) session_.phase("check", [&] { find_gates(commands_from_records()); });
+    if (plan_.variant.uses_cuda) session_.phase("check", [&] { complete_gates(); });
     session_.phase("stage", [&] { stage_release(session_); });
     const Package package = make_package(session_, audit::request_for(plan_.variant, pins_, gates_));
     publish(session_, package, options_.out, changed);
@@ -68,7 +70,7 @@ class Build {
   }
 
   void audit_only() {
-    session_.phase("configure", [&] { commands_ = configure(session_); });
+    session_.phase("configure", [&] { commands_ = configure(session_, launcher_); });
     session_.phase("check", [&] { check_commands(); });
   }
 
@@ -92,7 +94,7 @@ class Build {
       // CMake keeps one core busy, so the trial compile costs no time.
       auto trial = std::async(std::launch::async, [&] { return try_launcher(session_, launcher_); });
       if (uses_cmake()) {
-        commands_ = configure(session_);
+        commands_ = configure(session_, launcher_);
       } else {
         copy_source(plan_.project.source, plan_.workspace.build(), own_folders());
       }
@@ -102,6 +104,7 @@ class Build {
       if (uses_cmake()) check_commands();
       if (plan_.cache)
         launcher_.survey = survey_headers(survey_request(plan_, launcher_, commands_, own_folders()));
+      if (plan_.variant.uses_cuda) launcher_.stray_flag = strays_.flag();
       write_launcher_settings(plan_.workspace.launcher_settings(), launcher_);
     });
   }
@@ -126,16 +129,11 @@ class Build {
     session_.check(findings);
   }
 
-  void find_gates(const std::vector<plan::CompileCommand>& commands) {
-    if (!plan_.variant.uses_cuda || commands.empty()) return;
-    gates_ = audit::find_gates(commands, uses_cmake() ? plan_.project.source : plan_.workspace.build(),
-                               plan_.env, plan_.facts.resources.cores);
-  }
-
   void check_commands() {
     const PinCheck check = check_pins(plan_, commands_);
     pins_ = check.effective;
-    find_gates(commands_);
+    if (plan_.variant.uses_cuda)
+      gates_ = audit::find_gates(commands_, plan_.project.source, plan_.env, plan_.facts.resources.cores);
     audit_list(check.findings);
     if (!check.nvcc_threads) return;
     plan_.parallelism = plan::size_jobs(plan_.variant, plan_.facts.resources, plan_.facts.measured,
@@ -144,14 +142,10 @@ class Build {
     launcher_.nvcc_threads = plan_.parallelism.nvcc_threads;
   }
 
-  std::vector<plan::CompileCommand> commands_from_records() const {
-    std::vector<plan::CompileCommand> commands;
-    for (const CompileRecord& record : read_records(launcher_.records())) {
-      if (!record.cuda || record.source.empty()) continue;
-      const fs::path file = (record.folder / to_path(record.source)).lexically_normal();
-      if (fs::exists(file)) commands.push_back({record.folder, file, record.output, record.argv});
-    }
-    return commands;
+  /// Adds what only the compile has shown.
+  void complete_gates() {
+    if (!uses_cmake()) gates_ = gates_of_records(plan_, read_records(launcher_.records()));
+    add_stray_compiles(gates_, plan_, strays_.sources());
   }
 
   /// Returns the times of what was compiled now. The cache is accounted for also when the compile fails.
@@ -178,6 +172,7 @@ class Build {
   std::vector<plan::CompileCommand> commands_;
   plan::Pins pins_ = plan_.pins;  ///< As the project really compiles, once that is known.
   audit::Gates gates_;
+  StrayCompiles strays_;
 };
 
 Outcome run_in_workspace(const plan::Plan& plan, const BuildOptions& options, const Observer& observer,

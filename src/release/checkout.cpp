@@ -80,6 +80,10 @@ std::vector<fs::path> source_files(const fs::path& source, std::vector<fs::path>
   return files;
 }
 
+fs::file_time_type years_ago(int years) {
+  return fs::file_time_type::clock::now() - std::chrono::hours(24 * 365 * years);
+}
+
 bool is_compiled(const fs::path& file) {
   char start[4] = {};
   std::ifstream(file, std::ios::binary).read(start, sizeof start);
@@ -132,7 +136,6 @@ Strings changed_files(const fs::path& repository, const fs::path& source,
 }
 
 void copy_source(const fs::path& source, const fs::path& destination, const std::vector<fs::path>& skipped) {
-  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(24 * 365 * 40);
   fs::create_directories(destination);
   for (const fs::path& file : source_files(source, skipped)) {
     throw_if_interrupted();
@@ -143,9 +146,11 @@ void copy_source(const fs::path& source, const fs::path& destination, const std:
     if (!fs::is_regular_file(status)) continue;
     fs::copy_file(file, copy, fs::copy_options::overwrite_existing);
     fs::permissions(copy, fs::perms::owner_write, fs::perm_options::add);
-    fs::last_write_time(copy, is_compiled(file) ? long_ago : fs::last_write_time(file));
+    fs::last_write_time(copy, is_compiled(file) ? years_ago(40) : fs::last_write_time(file));
   }
 }
+
+bool is_copied_binary(const fs::path& file) { return fs::last_write_time(file) < years_ago(39); }
 
 bool has_commit(const fs::path& repository, const std::string& commit) {
   return ask_git(repository, {"cat-file", "-e", commit + "^{commit}"}).has_value();

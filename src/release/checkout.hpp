@@ -24,6 +24,9 @@ Strings changed_files(const fs::path& repository, const fs::path& source,
 /// that Make builds them again if it can.
 void copy_source(const fs::path& source, const fs::path& destination, const std::vector<fs::path>& skipped);
 
+/// Whether `file` is a compiled one as copy_source() left it.
+bool is_copied_binary(const fs::path& file);
+
 bool has_commit(const fs::path& repository, const std::string& commit);
 
 /// A clone at `commit`, its submodules taken from those that are checked out in `repository`. Without

@@ -32,7 +32,12 @@ struct FailedRun {
 std::optional<FailedRun> run_build_tool(Session& session, const LauncherSettings& launcher,
                                         const Strings& argv) {
   FailedRun failure{session.command(argv)};
-  failure.status = session.run(failure.command, [&](std::string_view line) {
+  Command watched = failure.command;
+  if (!launcher.stray_flag.empty()) {
+    watched.env["NVCC_PREPEND_FLAGS"] =
+        launcher.stray_flag + plan::build_variable(session.plan(), "NVCC_PREPEND_FLAGS");
+  }
+  failure.status = session.run(watched, [&](std::string_view line) {
     failure.diagnosis.read(line);
     const auto fraction = ninja_progress(line);
     if (fraction || !session.plan().variant.commands.empty()) session.progress(fraction.value_or(-1), line);
@@ -51,7 +56,7 @@ Error compile_error(const Session& session, const LauncherSettings& launcher, co
   Command repeat = failure.command;
   if (failure.compile) {
     repeat = {.argv = failure.compile->argv, .folder = failure.compile->folder};
-    for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    for (const char* name : plan::nvcc_variables) {
       if (plan.env.contains(name)) repeat.env[name] = plan.env.at(name);
     }
   }
@@ -113,6 +118,7 @@ void compile_with_ninja(Session& session, LauncherSettings& launcher, const Stri
 }
 
 void compile_with_commands(Session& session, LauncherSettings& launcher) {
+  fs::create_directories(session.plan().workspace.stage());
   for (std::size_t i = 0; i < session.plan().steps.size(); ++i) {
     run_until_it_fits(session, launcher, [&] { return session.plan().steps[i].argv; });
   }

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/system.hpp"
-#include "plan/compile_commands.hpp"
 #include "plan/sizing.hpp"
 #include "release/msvc_line.hpp"
 
@@ -20,6 +19,18 @@ constexpr std::string_view file_options[] = {"--pre-include", "-include", "-imac
 constexpr std::string_view other_valued_options[] = {
     "-MT", "-MQ", "-D", "-U", "-x", "-ccbin", "--compiler-bindir"};
 constexpr std::string_view source_extensions[] = {".c", ".cc", ".cpp", ".cxx", ".c++", ".cu"};
+
+constexpr std::string_view linked_extensions[] = {".o",  ".obj",   ".a",      ".lib",
+                                                  ".so", ".cubin", ".fatbin", ".ptx"};
+/// With these, nvcc only reads the source.
+constexpr std::string_view codeless_options[] = {"-M",
+                                                 "-MM",
+                                                 "--generate-dependencies",
+                                                 "--generate-nonsystem-dependencies",
+                                                 "-E",
+                                                 "--preprocess",
+                                                 "--dryrun",
+                                                 "-dryrun"};
 
 /// Options that write further files, or read files that the dependency list leaves out.
 constexpr std::string_view uncacheable_options[] = {
@@ -141,6 +152,35 @@ CompileLine read_compile_line(const Strings& argv) {
     line.obstacle = "it does not compile one source to one object";
   }
   return line;
+}
+
+std::vector<plan::CompileCommand> cuda_compiles_in(const Strings& argv, const fs::path& folder) {
+  const Strings words = respelled(argv, Driver::nvcc);
+  const Strings sources = sources_in(words);
+  Strings flags;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (has(codeless_options, words[i])) return {};
+    const bool is_value = i > 0 && (takes_next_word(words[i - 1]) || words[i - 1].starts_with("-X"));
+    const bool is_linked =
+        !words[i].starts_with('-') &&
+        (has(linked_extensions, to_text(to_path(words[i]).extension())) || contains(words[i], ".so."));
+    if (i == 0 || !(has(sources, words[i]) || (is_linked && !is_value))) flags.push_back(words[i]);
+  }
+  std::vector<plan::CompileCommand> commands;
+  for (const std::string& source : sources) {
+    const plan::CompileCommand command{folder, (folder / to_path(source)).lexically_normal(), "", flags};
+    if (command.is_cuda() && !is_compiler_probe(command.file)) commands.push_back(command);
+  }
+  return commands;
+}
+
+bool is_compiler_probe(const fs::path& source) {
+  const auto is_scratch = [](const fs::path& folder) {
+    return folder == "CMakeTmp" || folder == "CMakeScratch" || folder == "meson-private";
+  };
+  const std::string stem = to_text(source.stem());
+  return stem == "conftest" || stem.starts_with("CMakeCUDA") ||
+         std::any_of(source.begin(), source.end(), is_scratch);
 }
 
 Strings with_aliases(const Strings& argv, const std::vector<PathAlias>& aliases) {

@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "plan/compile_commands.hpp"
 
 namespace cuship::release {
 
@@ -27,6 +28,12 @@ struct CompileLine {
 
 /// Also respells options into the forms that ccache knows, and widens -MMD to list system headers.
 CompileLine read_compile_line(const Strings& argv);
+
+/// One command for each CUDA file that nvcc's `argv` compiles in `folder`, with the other inputs left out.
+std::vector<plan::CompileCommand> cuda_compiles_in(const Strings& argv, const fs::path& folder);
+
+/// Whether `source` is one of the trivial files with which CMake, Autoconf or Meson try out a compiler.
+bool is_compiler_probe(const fs::path& source);
 
 /// A folder, and a way to it that is the same in every checkout.
 struct PathAlias {

@@ -4,6 +4,7 @@
 
 #include "base/embedded.hpp"
 #include "base/quoting.hpp"
+#include "cuda/arch_syntax.hpp"
 
 namespace cuship::embedded {
 std::vector<EmbeddedFile> cmake_hook();
@@ -82,7 +83,7 @@ Strings trial_compile(const plan::Plan& plan) {
 
 }  // namespace
 
-std::vector<plan::CompileCommand> configure(Session& session) {
+std::vector<plan::CompileCommand> configure(Session& session, const LauncherSettings& launcher) {
   const plan::Plan& plan = session.plan();
   if (!fs::exists(plan.project.source / "CMakeLists.txt")) {
     throw Error(
@@ -91,6 +92,7 @@ std::vector<plan::CompileCommand> configure(Session& session) {
         plan.project.source_place);
   }
   write_file(plan.workspace.hook(), embedded::cmake_hook().at(0).text);
+  write_file(plan.workspace.pin_hook(), embedded::cmake_hook().at(1).text);
   Command command = session.command(plan.steps.at(0).argv);
   command.folder = plan.project.source;  // Relative paths in options mean what they do to the user.
   Strings lines;
@@ -113,6 +115,9 @@ std::vector<plan::CompileCommand> configure(Session& session) {
   std::erase_if(commands, [&](const auto& compile) {
     return compile.output.find_first_of(" \"'$") == std::string::npos && !needed.contains(compile.output);
   });
+  for (plan::CompileCommand& compile : commands) {  // As the launcher will run them.
+    if (compile.is_cuda()) compile.argv = cuda::with_archs(compile.argv, launcher.forced_archs);
+  }
   return commands;
 }
 
@@ -120,8 +125,8 @@ bool try_launcher(Session& session, const LauncherSettings& launcher) {
   const plan::Plan& plan = session.plan();
   Strings argv = trial_compile(plan);
   if (argv.empty()) return true;
-  argv.insert(argv.begin(),
-              {to_text(plan.facts.cuship), "launch", to_text(plan.workspace.launcher_settings())});
+  const Strings launch = plan::launcher_argv(plan);
+  argv.insert(argv.begin(), launch.begin(), launch.end());
   Command command = session.command(argv);
   command.folder = plan.workspace.root / "trial";
   write_file(command.folder / "trial.cu", "__global__ void trial() {}\n");

@@ -3,6 +3,7 @@
 #include "base/quoting.hpp"
 #include "base/sha256.hpp"
 #include "base/stopwatch.hpp"
+#include "cuda/arch_syntax.hpp"
 #include "plan/compile_commands.hpp"
 #include "plan/sizing.hpp"
 #include "release/compiler_identity.hpp"
@@ -15,9 +16,10 @@ namespace {
 class Launch {
  public:
   Launch(const LauncherSettings& settings, const Strings& argv) : settings_(settings) {
-    record_.argv = argv;
     record_.folder = fs::current_path();
-    line_ = read_compile_line(argv);
+    record_.argv =
+        plan::is_nvcc(argv.at(0)) ? cuda::with_archs(with_files_read(argv), settings.forced_archs) : argv;
+    line_ = read_compile_line(record_.argv);
     record_.source = line_.source;
     record_.output = line_.output;
     record_.cuda = line_.cuda;
@@ -31,7 +33,9 @@ class Launch {
     record_.exit_code = result.exit_code;
     record_.seconds = clock.seconds();
     record_.memory = result.peak_memory;
-    if (line_.cuda || !line_.source.empty() || line_.driver == Driver::other)
+    const bool compiles = line_.cuda || !line_.source.empty() || line_.driver == Driver::other;
+    const auto is_probe = [](const std::string& word) { return is_compiler_probe(to_path(word)); };
+    if (compiles && std::none_of(line_.argv.begin(), line_.argv.end(), is_probe))
       write_record(settings_.records(), record_);
     return result;
   }
@@ -40,9 +44,13 @@ class Launch {
   /// MSVC has no supported way to keep paths out of an object, so its results serve only this workspace.
   bool is_tied_to_folder() const { return on_windows || line_.driver == Driver::msvc; }
 
+  Strings with_files_read(const Strings& argv) const {
+    const Strings words = plan::expand_option_files(argv, record_.folder);
+    return join(words, " ").size() > 30'000 ? argv : words;  // Then the option file is there for a reason.
+  }
+
   void normalise() {
-    Strings argv = plan::expand_option_files(line_.argv, record_.folder);
-    if (join(argv, " ").size() > 30'000) argv = line_.argv;  // The option file is there for a reason.
+    Strings argv = with_files_read(line_.argv);
     if (!is_tied_to_folder() && is_within(record_.folder, settings_.workspace)) {
       argv = with_aliases(argv, relative_aliases(settings_.aliases, record_.folder));
     }
@@ -53,8 +61,7 @@ class Launch {
       line_.argv.push_back(std::move(flag));
     // __FILE__ in the toolkit's own headers would tie the output to where it is installed.
     const std::string& root = settings_.toolkit_root;
-    if (root.starts_with('/') && shell_line({root}) == root &&
-        root.find_first_of(",=") == std::string::npos) {
+    if (root.starts_with('/') && is_plain_word(root) && root.find_first_of(",=") == std::string::npos) {
       line_.argv.push_back("-Xcompiler=-ffile-prefix-map=" + root + "=/cuda");
     }
   }
@@ -180,6 +187,9 @@ class Launch {
 }  // namespace
 
 ProcessResult launch(const LauncherSettings& settings, const Strings& argv) {
+  if (const auto flags = get_env("NVCC_PREPEND_FLAGS"); flags && !settings.stray_flag.empty()) {
+    set_env("NVCC_PREPEND_FLAGS", replace_all(*flags, settings.stray_flag, ""));
+  }
   return Launch(settings, argv).run();
 }
 

@@ -15,6 +15,8 @@ void write_launcher_settings(const fs::path& file, const LauncherSettings& setti
                          {"toolkit_root", settings.toolkit_root},
                          {"toolkit", settings.toolkit.parts},
                          {"nvcc_threads", settings.nvcc_threads},
+                         {"stray_flag", settings.stray_flag},
+                         {"forced_archs", settings.forced_archs},
                          {"ccache", settings.ccache},
                          {"cache_folder", to_text(settings.cache_folder)},
                          {"cache_size", settings.cache_size},
@@ -37,6 +39,8 @@ LauncherSettings read_launcher_settings(const fs::path& file) {
   settings.toolkit_root = json.at("toolkit_root");
   settings.toolkit.parts = json.at("toolkit").get<std::vector<int>>();
   settings.nvcc_threads = json.at("nvcc_threads");
+  settings.stray_flag = json.at("stray_flag");
+  settings.forced_archs = json.at("forced_archs").get<Strings>();
   settings.ccache = json.at("ccache");
   settings.cache_folder = to_path(json.at("cache_folder").get<std::string>());
   settings.cache_size = json.at("cache_size");

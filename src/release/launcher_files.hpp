@@ -19,7 +19,9 @@ struct LauncherSettings {
   std::string toolkit_root;
   Version toolkit;
   int nvcc_threads = 1;
-  std::string ccache;  ///< Empty: compile without it.
+  std::string stray_flag;  ///< To take out of NVCC_PREPEND_FLAGS; see StrayCompiles.
+  Strings forced_archs;    ///< -gencode flags that replace each command's own. Empty: they stay.
+  std::string ccache;      ///< Empty: compile without it.
   fs::path cache_folder;
   std::uint64_t cache_size = 0;
   HeaderSurvey survey;
@@ -39,7 +41,7 @@ LauncherSettings read_launcher_settings(const fs::path& file);
 enum class CacheResult { hit, miss, uncached };
 
 struct CompileRecord {
-  Strings argv;  ///< As the build gave it.
+  Strings argv;  ///< As the build gave it, but for nvcc's option files and forced architectures.
   fs::path folder;
   std::string source;
   std::string output;

@@ -37,13 +37,12 @@ Images images_compiled(const plan::Plan& plan, const plan::CompileCommand& comma
   try {
     list = cuda::archs_in_nvcc_arguments(arguments, plan.pins.cuda);
   } catch (const Error& error) {
-    throw Error(
-        Failure::check,
-        {{"pin-changed",
-          Severity::error,
-          "the pin did not hold: " + error.findings().front().message,
-          "turn off the project's own choice of architectures, or name its variable with `arch-variable`",
-          {to_text(command.file)}}});
+    throw Error(Failure::check, {{"pin-changed",
+                                  Severity::error,
+                                  "the pin did not hold: " + error.findings().front().message,
+                                  "turn off the project's own choice of architectures, name its variable "
+                                  "with `arch-variable`, or set `force-archs: true`",
+                                  {to_text(command.file)}}});
   }
   const cuda::ToolkitFacts* facts = cuda::find_toolkit_facts(plan.pins.cuda.value());
   if (list.empty() && facts != nullptr) list = {{facts->default_target, true, true, facts->default_target}};
@@ -83,7 +82,8 @@ Finding pin_changed(const plan::Plan& plan, const FileGroup& group) {
           message,
           (variables.empty() ? "name the project's own variable with `arch-variable`"
                              : "try `arch-variable: " + join(variables, "` or `") + "`") +
-              ", ask for what the project builds, or add `accept: [{rule: pin-changed, reason: ...}]`",
+              ", set `force-archs: true`, ask for what the project builds, or add `accept: [{rule: "
+              "pin-changed, reason: ...}]`",
           plan.variant.place(plan.variant.archs.empty() ? "profile" : "archs"),
           group.files.front()};
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/interrupt.hpp"
+#include "release/built_files.hpp"
 #include "release/diagnosis.hpp"
 
 namespace cuship::release {
@@ -88,6 +89,22 @@ Finding matches_nothing(const config::StageRule& rule, const fs::path& root) {
           rule.location};
 }
 
+void stage_built_files(const config::StageRule& rule, const fs::path& build, const fs::path& stage,
+                       Stager& stager) {
+  const std::vector<BuiltFile> files = find_built_files(build, rule.pattern);
+  for (const BuiltFile& file : files) {
+    stager.copy(file.path, stage / to_path(rule.to) / file.folder / file.path.filename(), rule);
+  }
+  if (!files.empty()) return;
+  Strings names;
+  for (const BuiltFile& file : find_built_files(build, "*")) names.push_back(to_text(file.path.filename()));
+  stager.mistakes.push_back(
+      {"stage-unmatched", Severity::error,
+       fmt::format("the build made no program or library called '{}' in {}", rule.pattern, to_text(build)),
+       names.empty() ? "check that it writes them there, or use `from`" : "it made " + join(names, ", "),
+       rule.location});
+}
+
 /// The first file under `folder`, if there is one.
 std::optional<fs::path> any_file_in(const fs::path& folder) {
   std::error_code absent;
@@ -133,7 +150,11 @@ void stage_by_patterns(const std::vector<config::StageRule>& rules, const fs::pa
                        const fs::path& source, const fs::path& stage) {
   Stager stager;
   for (const config::StageRule& rule : rules) {
-    const fs::path& root = rule.from_source ? source : build;
+    if (rule.origin == config::StageRule::Origin::built) {
+      stage_built_files(rule, build, stage, stager);
+      continue;
+    }
+    const fs::path& root = rule.origin == config::StageRule::Origin::source ? source : build;
     const std::set<fs::path> matches = matches_of(rule.pattern, root);
     if (matches.empty()) stager.mistakes.push_back(matches_nothing(rule, root));
     for (const fs::path& match : matches)
@@ -149,8 +170,8 @@ void stage_release(Session& session) {
   if (any_file_in(plan.workspace.stage())) return;
   throw Error(Failure::input, "nothing was staged for " + plan.variant.name,
               plan.variant.commands.empty()
-                  ? "add install() rules to the project, or list the files under `stage`"
-                  : "have the command install into $CUSHIP_STAGE, or list the files under `stage`",
+                  ? "add install() rules to the project, or write `stage: {built: \"*\"}`"
+                  : "have the command install into $CUSHIP_STAGE, or write `stage: {built: \"*\"}`",
               plan.variant.place("stage"));
 }
 

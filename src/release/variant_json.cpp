@@ -22,7 +22,7 @@ Json stage_json(const config::Variant& variant) {
   Json items = Json::array();
   if (variant.install) items.push_back("install");
   for (const config::StageRule& rule : variant.stage) {
-    Json item = {{rule.from_source ? "source" : "from", rule.pattern}};
+    Json item = {{config::stage_keys[static_cast<int>(rule.origin)], rule.pattern}};
     if (!rule.to.empty()) item["to"] = rule.to;
     items.push_back(std::move(item));
   }
@@ -51,6 +51,7 @@ Json cuda_json(const plan::Plan& plan) {
       {"gates", variant.gates},
       {"cuda-libraries", variant.cuda_libraries},
       {"arch-variable", variant.arch_variable},
+      {"force-archs", variant.force_archs ? Json(true) : Json()},
       {"cuda-flags", words_json(variant.cuda_flags)},
       {"compress-mode", plan.pins.compress_mode.value_or("default")},
       {"bundle-runtime", apart ? Json("companion") : Json(variant.bundle_runtime != config::Bundling::none)}};

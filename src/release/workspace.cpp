@@ -20,6 +20,22 @@ void remove_expired_workspaces(const fs::path& parent) {
   }
 }
 
+void write_nvcc_shim(const plan::Plan& plan, const host::Toolkit& toolkit) {
+  const fs::path shim = plan.workspace.nvcc_shim();
+  Strings argv = plan::launcher_argv(plan);
+  argv.push_back(to_text(toolkit.nvcc));
+  write_file(shim, "#!/bin/sh\nexec " + shell_line(argv) + " \"$@\"\n");
+  fs::permissions(shim, fs::perms::owner_all);
+  const auto link_contents = [](const fs::path& from, const fs::path& to) {
+    for (const auto& entry : fs::directory_iterator(from)) {
+      const fs::path link = to / entry.path().filename();
+      if (!fs::exists(link)) fs::create_symlink(entry.path(), link);
+    }
+  };
+  link_contents(toolkit.nvcc.parent_path(), shim.parent_path());
+  link_contents(toolkit.root, plan.workspace.toolkit());
+}
+
 }  // namespace
 
 std::unique_ptr<FileLock> open_workspace(const plan::Plan& plan, const std::function<void()>& on_wait) {
@@ -52,13 +68,9 @@ LauncherSettings set_up_launcher(const plan::Plan& plan) {
   if (const auto& toolkit = plan.facts.toolkit) {
     settings.toolkit_root = toolkit->layout == host::Layout::distribution ? "" : to_text(toolkit->root);
     settings.toolkit = toolkit->version;
-    if (!plan.variant.commands.empty() && plan.facts.os != Os::windows) {
-      const Strings argv = {to_text(plan.facts.cuship), "launch", to_text(workspace.launcher_settings()),
-                            to_text(toolkit->nvcc)};
-      write_file(workspace.nvcc_shim(), "#!/bin/sh\nexec " + shell_line(argv) + " \"$@\"\n");
-      fs::permissions(workspace.nvcc_shim(), fs::perms::owner_all);
-    }
+    if (!plan.variant.commands.empty() && plan.facts.os != Os::windows) write_nvcc_shim(plan, *toolkit);
   }
+  if (plan.variant.force_archs) settings.forced_archs = cuda::to_gencode_flags(plan.pins.archs);
   if (plan.cache) {
     settings.ccache = to_text(plan.facts.programs.ccache.value().path);
     settings.cache_folder = plan.cache->folder;

@@ -151,10 +151,11 @@ TEST(VariantKeys, StageTakesPatternsAndInstall) {
   EXPECT_TRUE(variant.install);
   ASSERT_EQ(variant.stage.size(), 2U);
   EXPECT_EQ(variant.stage[0].to, "lib");
-  EXPECT_TRUE(variant.stage[1].from_source);
+  EXPECT_EQ(variant.stage[1].origin, config::StageRule::Origin::source);
   EXPECT_THAT(refusal_of("stage: [{from: a, to: ../b}]"), HasSubstr("leads outside"));
   EXPECT_THAT(refusal_of("stage: [/etc/x]"), HasSubstr("leads outside"));
-  EXPECT_THAT(refusal_of("stage: [{to: b}]"), HasSubstr("either 'from' or 'source'"));
+  EXPECT_THAT(refusal_of("stage: [{to: b}]"), HasSubstr("one of 'from', 'source' and 'built'"));
+  EXPECT_THAT(refusal_of("stage: [{from: a, built: b}]"), HasSubstr("one of 'from', 'source' and 'built'"));
 }
 
 TEST(VariantKeys, ReadsTypedValues) {

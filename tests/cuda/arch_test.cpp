@@ -94,5 +94,16 @@ TEST(ArchValue, TakesEachWayToWriteAGate) {
     EXPECT_EQ(parse_arch_value(text), std::nullopt) << text;
 }
 
+TEST(ArchSyntax, AForcedListReplacesEverySpellingButSparesWhatItDoesNotSuit) {
+  const auto forced = [](const std::string& line) {
+    return join(cuda::with_archs(split(line, " "), {"NEW"}), " ");
+  };
+  EXPECT_EQ(forced("nvcc -arch sm_60 --gpu-code=sm_60 -gencode arch=compute_70,code=sm_70 a.cu"),
+            "nvcc a.cu NEW");
+  EXPECT_EQ(forced("nvcc -Xcompiler -arch -arch=native"), "nvcc -Xcompiler -arch NEW");
+  EXPECT_EQ(forced("nvcc -ptx -arch=sm_80"), "nvcc -ptx -arch=sm_80");
+  EXPECT_EQ(forced("nvcc -gencode arch=compute_80,code=lto_80"), "nvcc -gencode arch=compute_80,code=lto_80");
+}
+
 }  // namespace
 }  // namespace cuship::cuda

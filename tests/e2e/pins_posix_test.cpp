@@ -107,26 +107,46 @@ TEST(Pins, AnotherToolkitNeverStandsIn) {
   EXPECT_EQ(scratch.cuship({"plan", "-m", "project/matrix.yaml"}, {{"PATH", "/nowhere"}}).exit_code, 0);
 }
 
-TEST(Pins, AMakefileGetsTheListAndTheCacheAndIsAuditedAlike) {
+TEST(Pins, ForceArchsOverrulesVariablesPropertiesAndFlags) {
   const Scratch scratch;
   const Project project(scratch);
-  project.write("k.cu", "__global__ void k(int* p) {\n#if __CUDA_ARCH__ >= 800\n*p = 1;\n#endif\n}\n");
-  const auto makefile = [&](const std::string& archs) {
-    project.write("Makefile", "NVCC ?= nvcc\nlibk.so: k.o\n\tg++ -shared -o $@ $<\nk.o: k.cu\n\t$(NVCC) " +
-                                  archs + " -Xcompiler -fPIC -c -o $@ $<\n");
-  };
-  makefile("$(NVCC_GENCODE)");
-  project.write("k.o", "\177ELF left over from an earlier build");
-  project.matrix("cuda: host, archs: [80-real], gpus: [A100], command: make, stage: [libk.so]");
-  EXPECT_EQ(project.must_build().misses(), 1);
-  EXPECT_EQ(project.must_build().hits(), 1);
-  EXPECT_FALSE(fs::exists(project.path() / "libk.so"));
+  project.small_kernel("string(APPEND CMAKE_CUDA_FLAGS \" -gencode arch=compute_75,code=sm_75\")", R"cmake(
+add_library(linked SHARED k.cu)
+set_target_properties(linked PROPERTIES CUDA_ARCHITECTURES 89 CUDA_SEPARABLE_COMPILATION ON)
+install(TARGETS linked))cmake");
+  project.matrix("cuda: host, archs: [86-real], gpus: [8.6]");
+  EXPECT_THAT(project.build().messages, HasSubstr("force-archs: true"));
 
-  makefile("-arch=compute_75");
-  const Built ignored = project.build();
-  EXPECT_EQ(ignored.status, 1);
-  EXPECT_THAT(ignored.rules(), Contains("arch-missing"));
-  EXPECT_THAT(ignored.messages, HasSubstr("k.cu:2"));
+  project.matrix("cuda: host, archs: [86-real], gpus: [8.6], force-archs: true");
+  const Built built = project.must_build();
+  const Json manifest = Json::parse(read_file(scratch / built.variant["manifest"]));
+  EXPECT_EQ(manifest["variant"]["force-archs"], true);
+  EXPECT_THAT(built.rules(), Not(Contains("arch-missing")));
+  for (const Json& file : manifest["coverage"]["files"]) {
+    if (file["path"] != "lib/libk.so") continue;
+    ASSERT_EQ(file["images"].size(), 1U);
+    EXPECT_EQ(file["images"][0]["image"], "sm_86");
+  }
+  EXPECT_EQ(manifest["coverage"]["files"].size(), 2U);
+}
+
+TEST(Pins, ABuildSaysWhatItCouldNotSearchForGates) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.small_kernel("", R"cmake(
+add_custom_command(OUTPUT own.o COMMAND ${CMAKE_CUDA_COMPILER} -gencode=arch=compute_80,code=sm_80
+                   -Xcompiler=-fPIC -c ${CMAKE_SOURCE_DIR}/own.cu -o own.o)
+target_sources(k PRIVATE own.o))cmake");
+  project.write("own.cu", "__global__ void own(int* p) { *p = 1; }\n");
+  project.write(
+      "k.cu", "#ifdef __CUDA_ARCH__\nconstexpr int arch = __CUDA_ARCH__;\n#endif\n__global__ void k() {}\n");
+  project.matrix("cuda: host, archs: [80-real], accept: {rule: gate-crosed, reason: A slip}");
+  const Built built = project.must_build();
+  EXPECT_THAT(built.messages, HasSubstr("own.cu: warning: nvcc compiled this file past cuship's launcher"));
+  EXPECT_THAT(built.messages, HasSubstr("k.cu:2: warning: could not follow this use of __CUDA_ARCH__"));
+  EXPECT_THAT(built.messages, HasSubstr("did you mean 'gate-crossed'?"));
+  EXPECT_THAT(built.messages, Not(HasSubstr("No gates were found")));
+  EXPECT_EQ(built.misses(), 1);
 }
 
 }  // namespace cuship::test

@@ -46,6 +46,12 @@ TEST(Plan, RejectsWhatTheToolkitLacksAndSaysWhereItIs) {
   EXPECT_THAT(plan_of("cuda: '13.0', archs: [120-virtual, 120f, 120a]").findings, IsEmpty());
 }
 
+TEST(Plan, WarnsOfAMisspeltLibraryAtItsPlace) {
+  EXPECT_THAT(
+      only_finding(plan_of("cuda: '13.0', archs: [80], cuda-libraries: [cuBLAS, cusprase]")),
+      ::testing::AllOf(HasSubstr("m.yaml:4:"), HasSubstr("warning"), HasSubstr("did you mean 'cusparse'?")));
+}
+
 TEST(Plan, AsksAToolkitNewerThanItsTables) {
   EXPECT_FALSE(has_errors(plan_of("cuda: '13.9', archs: [107]").findings));
   EXPECT_THAT(plan_of("cuda: '13.9', profile: broad").pins.archs, Not(IsEmpty()));

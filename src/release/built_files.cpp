@@ -1,0 +1,60 @@
+#include "release/built_files.hpp"
+
+#include <set>
+
+#include "base/interrupt.hpp"
+#include "base/mapped_file.hpp"
+#include "base/sha256.hpp"
+#include "binary/binary.hpp"
+#include "release/checkout.hpp"
+
+namespace cuship::release {
+namespace {
+
+/// Files, and links to a file beside them, that the build wrote.
+std::set<fs::path> written_files(const fs::path& build, const std::string& pattern) {
+  std::set<fs::path> files;
+  for (fs::recursive_directory_iterator entry(build), end; entry != end; ++entry) {
+    const fs::path& path = entry->path();
+    const std::string name = to_text(path.filename());
+    if (name == "CMakeFiles" || name.starts_with('.')) entry.disable_recursion_pending();
+    std::error_code dangling;
+    if (!glob_match(pattern, name) || !entry->is_regular_file(dangling) || is_copied_binary(path)) continue;
+    if (!entry->is_symlink() || !fs::read_symlink(path).has_parent_path()) files.insert(path);
+  }
+  return files;
+}
+
+std::optional<binary::Binary> binary_in(const fs::path& file) {
+  if (file.extension() == ".o" || file.extension() == ".obj") return std::nullopt;
+  try {
+    return binary::read_binary(MappedFile(file).bytes(), {.depth = binary::Depth::headers});
+  } catch (const Error& error) {  // A thin archive, say.
+    if (error.failure() != Failure::input) throw;
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::vector<BuiltFile> find_built_files(const fs::path& build, const std::string& pattern) {
+  std::vector<BuiltFile> loadable;
+  std::vector<BuiltFile> static_libraries;
+  for (const fs::path& file : written_files(build, pattern)) {
+    throw_if_interrupted();
+    const auto contents = binary_in(file);
+    if (!contents || contents->role == binary::Role::object || contents->role == binary::Role::device_code)
+      continue;
+    const bool is_static = contents->role == binary::Role::static_library;
+    std::vector<BuiltFile>& found = is_static ? static_libraries : loadable;
+    const auto is_twin = [&](const BuiltFile& other) {
+      return other.path.filename() == file.filename() && sha256_file(other.path) == sha256_file(file);
+    };
+    // Windows looks for a DLL beside the program.
+    const bool in_bin = contents->role == binary::Role::executable || contents->format == binary::Format::pe;
+    if (std::none_of(found.begin(), found.end(), is_twin)) found.push_back({file, in_bin ? "bin" : "lib"});
+  }
+  return loadable.empty() ? static_libraries : loadable;
+}
+
+}  // namespace cuship::release

@@ -1,0 +1,104 @@
+// Variants that give their own command in place of CMake.
+
+#include "e2e/project.hpp"
+
+namespace cuship::test {
+namespace {
+
+constexpr const char* kernel_with_gate =
+    "__global__ void gated(int* p) {\n#if __CUDA_ARCH__ >= 800\n*p = 1;\n#endif\n}\n";
+
+TEST(Commands, AMakefileGetsTheListAndTheCacheAndIsAuditedAlike) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.write("k.cu", kernel_with_gate);
+  const auto makefile = [&](const std::string& archs) {
+    project.write("Makefile", "NVCC ?= nvcc\nlibk.so: k.o\n\tg++ -shared -o $@ $<\nk.o: k.cu\n\t$(NVCC) " +
+                                  archs + " -Xcompiler -fPIC -c -o $@ $<\n");
+  };
+  makefile("$(NVCC_GENCODE)");
+  project.write("k.o", "\177ELF left over from an earlier build");
+  project.matrix("cuda: host, archs: [80-real], gpus: [A100], command: make, stage: [libk.so]");
+  EXPECT_EQ(project.must_build().misses(), 1);
+  EXPECT_EQ(project.must_build().hits(), 1);
+  EXPECT_FALSE(fs::exists(project.path() / "libk.so"));
+
+  makefile("-arch=compute_75");
+  const Built ignored = project.build();
+  EXPECT_EQ(ignored.status, 1);
+  EXPECT_THAT(ignored.rules(), Contains("arch-missing"));
+  EXPECT_THAT(ignored.messages, HasSubstr("k.cu:2"));
+}
+
+TEST(Commands, GatesAreFoundWhenPlainNvccCompilesAndLinksInOneGo) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.write("main.cu", "#include <gated.cuh>\nint main() {}\n");
+  project.write("include/gated.cuh", kernel_with_gate);
+  project.write("other.cu", replace_all(kernel_with_gate, "gated", "other"));
+  project.write("host.cpp", "");
+  // The header's folder is known only to nvcc's own variable, and the toolkit is found by way of nvcc.
+  project.write("Makefile",
+                "app: host.o\n\ttest -f $$(dirname $$(which nvcc))/../nvvm/libdevice/libdevice.10.bc\n"
+                "\tnvcc $(NVCC_GENCODE) -M other.cu >/dev/null\n"
+                "\tnvcc $(NVCC_GENCODE) -o app main.cu other.cu host.o\n");
+  project.matrix(
+      "cuda: host, archs: [75-virtual], gpus: [A100], command: make, stage: app, cuda-flags: -Iinclude");
+  const Built built = project.build();
+  EXPECT_EQ(built.status, 1);
+  EXPECT_THAT(built.messages, HasSubstr("the gate at 800 (include/gated.cuh:2, other.cu:2)"));
+  EXPECT_THAT(built.rules(), Not(Contains("gates-incomplete")));
+}
+
+TEST(Commands, ACompileThatPassesTheLauncherByIsNamed) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.write("seen.cu", "__global__ void seen() {}\n");
+  project.write("unseen.cu", kernel_with_gate);
+  project.write("Makefile",
+                "libk.so:\n\tnvcc $(NVCC_GENCODE) -Xcompiler=-fPIC -c seen.cu -o seen.o\n"
+                "\t$(CUDA_HOME)/bin/nvcc $(NVCC_GENCODE) -Xcompiler=-fPIC -shared unseen.cu seen.o -o $@\n");
+  project.matrix("cuda: host, archs: [75-virtual], gpus: [A100], command: make, stage: libk.so");
+  const Built built = project.must_build();
+  EXPECT_THAT(built.messages,
+              HasSubstr("unseen.cu: warning: nvcc compiled this file past cuship's launcher"));
+  EXPECT_EQ(std::ranges::count(built.rules(), "gates-incomplete"), 1);
+  EXPECT_THAT(built.rules(), Contains("feature-level"));
+  EXPECT_EQ(built.misses(), 1);
+}
+
+TEST(Commands, ACmakeInsideACommandGetsTheListTheCacheAndTheSearch) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.small_kernel();
+  project.write("k.cu", kernel_with_gate);
+  project.matrix(
+      "cuda: host, archs: [75-virtual], gpus: [A100], stage: {built: '*'}, "
+      "command: [[cmake, -B, out], [cmake, --build, out]]");
+  const Built built = project.build();
+  EXPECT_THAT(built.rules(), ElementsAre("gate-crossed"));
+  EXPECT_EQ(built.misses(), 1);
+}
+
+TEST(Commands, BuiltStagesOnlyWhatTheBuildMade) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.write("a.c", "int main() { return 0; }\n");
+  fs::copy_file(find_program("true").value(), project.path() / "prebuilt");
+  project.write("Makefile",
+                "all:\n\tcc -c -fPIC a.c && ar rc liba.a a.o && cc -o app a.o && mkdir x && cp app x\n"
+                "\tcc -shared -o x/liba.so.1 a.o && ln -s liba.so.1 x/liba.so && cp Makefile script\n");
+  const auto staged = [&](const std::string& rule) {
+    project.matrix("command: make, stage: " + rule);
+    const fs::path stage = project.must_build().workspace() / "stage";
+    return split(scratch.must_run({"find", to_text(stage), "!", "-type", "d", "-printf", "%P %y\n"}), "\n");
+  };
+  EXPECT_THAT(staged("{built: '*'}"),
+              ::testing::UnorderedElementsAre("bin/app f", "lib/liba.so l", "lib/liba.so.1 f"));
+  EXPECT_THAT(staged("{built: '*.a', to: sdk}"), ElementsAre("sdk/lib/liba.a f"));
+  project.matrix("command: make, stage: {built: ap}");
+  EXPECT_THAT(project.build().messages, HasSubstr("it made app, liba.so, liba.so.1"));
+}
+
+}  // namespace
+}  // namespace cuship::test
