@@ -30,7 +30,8 @@ struct InitResult {
 
 std::string new_matrix_text(const Arguments& arguments, const fs::path& project, const fs::path& file,
                             Findings& findings) {
-  const config::Survey survey = config::survey_project(project);
+  const config::Survey survey =
+      config::survey_project(project, lower(arguments.value("--build-system").value_or("")));
   const config::StarterOptions options{
       .source = to_text(project.lexically_relative(resolved(file).parent_path())),
       .schema = "matrix.schema.json",
@@ -43,12 +44,20 @@ std::string new_matrix_text(const Arguments& arguments, const fs::path& project,
     throw bad_value("--cuda", options.cuda, "a version such as 13.0");
   }
   config::find_profile(options.profile, file);
-  if (!survey.installs && survey.system != config::BuildSystem::pip &&
-      survey.system != config::BuildSystem::autotools) {
+  if (!survey.built.empty()) {
     findings.push_back({"nothing-installed",
                         Severity::warning,
-                        "the project installs no target, so what belongs in its release is a guess",
-                        "check `stage` in the matrix",
+                        "the project installs no target, so its release is taken to be what it builds",
+                        "check `stage` in the matrix, and narrow it if the build also makes tests",
+                        {to_text(file)}});
+  }
+  if (!survey.other_systems.empty() && !arguments.flag("--build-system")) {
+    findings.push_back({"other-build-system",
+                        Severity::note,
+                        "the matrix uses " + survey.system + "; the project also has files for " +
+                            join(survey.other_systems, " and "),
+                        "to use those, delete the matrix and run `cuship init --build-system " +
+                            survey.other_systems[0] + "`",
                         {to_text(file)}});
   }
   return config::starter_matrix(survey, options);
@@ -98,17 +107,20 @@ int run_init(const Arguments& arguments) {
 }  // namespace
 
 Subcommand init_command() {
-  return {"init",
-          "Write a matrix and a GitHub workflow for an existing project; overwrites nothing",
-          {{"DIR", "DIR", "The project (default: the current folder)"},
-           matrix_option(),
-           {"--cuda", "VERSION", "The toolkit to pin (default: host, whichever is found)"},
-           {"--profile", "NAME", "The GPUs to promise (default: broad)"},
-           {"--action", "REF", "cuship's action, as OWNER/REPOSITORY@TAG or ./PATH"},
-           {"--no-workflow", "", "Write only the matrix"},
-           json_option()},
-          {"cuship init", "cuship init ../engine --cuda 12.8 --profile consumer"},
-          run_init};
+  return {
+      "init",
+      "Write a matrix and a GitHub workflow for an existing project; overwrites nothing",
+      {{"DIR", "DIR", "The project (default: the current folder)"},
+       matrix_option(),
+       {"--cuda", "VERSION", "The toolkit to pin (default: host, whichever is found)"},
+       {"--profile", "NAME", "The GPUs to promise (default: broad)"},
+       {"--build-system", "NAME", "cmake, pip, autotools or make (default: the first that the project has)"},
+       {"--action", "REF", "cuship's action, as OWNER/REPOSITORY@TAG or ./PATH"},
+       {"--no-workflow", "", "Write only the matrix"},
+       json_option()},
+      {"cuship init", "cuship init ../engine --cuda 12.8 --profile consumer",
+       "cuship init --build-system make"},
+      run_init};
 }
 
 }  // namespace cuship::cli

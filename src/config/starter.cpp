@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/embedded.hpp"
+#include "base/quoting.hpp"
 #include "config/yaml.hpp"
 
 namespace cuship::embedded {
@@ -16,7 +17,16 @@ std::string variant_line(const std::string& setting, const std::string& comment 
   return comment.empty() ? "    " + setting + "\n" : fmt::format("    {:<32}  # {}\n", setting, comment);
 }
 
-std::string cmake_lines(const Survey& survey, const StarterOptions& options) {
+std::string flow_list(const Strings& words) {
+  Strings items;
+  for (const std::string& word : words) {
+    const bool plain = is_plain_word(word) && word.find_first_of(",:@%") == std::string::npos;
+    items.push_back(plain ? word : yaml_scalar(word));
+  }
+  return "[" + join(items, ", ") + "]";
+}
+
+std::string building_lines(const Survey& survey) {
   std::string text;
   if (!survey.cuda_switch.empty() || !survey.native_option.empty()) text += variant_line("cmake:");
   for (const auto& [name, value] : survey.cuda_switch) {
@@ -26,37 +36,38 @@ std::string cmake_lines(const Survey& survey, const StarterOptions& options) {
     text += variant_line("  " + yaml_scalar(survey.native_option) + ": OFF",
                          "run on other CPUs than the builder's");
   }
+  if (!survey.commands.empty())
+    text += variant_line("command:", "gets CUDAARCHS, NVCC_GENCODE and TORCH_CUDA_ARCH_LIST");
+  for (const Strings& command : survey.commands) text += variant_line("  - " + flow_list(command));
   if (!survey.arch_variable.empty()) {
     text += variant_line("arch-variable: " + yaml_scalar(survey.arch_variable),
                          "the project takes its list from here");
   }
-  for (std::string pattern : survey.outputs) {
-    if (options.os == Os::windows) {
-      pattern = pattern.ends_with(".*") ? replace_all(pattern, "**/lib", "**/") : pattern + ".exe";
-    }
-    text +=
-        variant_line("stage: [" + yaml_scalar(pattern) + "]", "it installs no target, so list what to ship");
-  }
+  if (survey.force_archs)
+    text += variant_line("force-archs: true", "the project takes no list, so overrule its own");
   return text;
 }
 
-std::string command_lines(const Survey& survey) {
-  const std::string given = "gets CUDAARCHS, NVCC_GENCODE and TORCH_CUDA_ARCH_LIST";
-  const std::string install = variant_line("  - [make, install, \"DESTDIR=${CUSHIP_STAGE}\"]");
-  std::string text = variant_line("command:", given);
-  if (survey.system == BuildSystem::pip) {
-    return text +
-           variant_line("  - [python3, -m, pip, install, ., --no-deps, --target, \"${CUSHIP_STAGE}\"]");
+std::string shipping_lines(const Survey& survey) {
+  std::string text;
+  if (!survey.built.empty()) {
+    text += variant_line("stage: {built: " + yaml_scalar(survey.built) + "}",
+                         "it installs nothing, so ship what it builds");
   }
-  if (survey.system == BuildSystem::autotools) {
-    return text + variant_line("  - [./configure, --prefix=/]") + variant_line("  - [make]") + install;
+  if (!survey.libraries.empty()) {
+    text += variant_line("cuda-libraries: " + flow_list(survey.libraries), "installed with the toolkit");
   }
-  text += variant_line("  - [make]");
-  if (survey.installs) return text + install;
-  Strings patterns;
-  for (const std::string& output : survey.outputs) patterns.push_back(yaml_scalar(output));
-  return text + variant_line("stage: [" + (patterns.empty() ? "\"build/*\"" : join(patterns, ", ")) + "]",
-                             "a guess, for there is no `make install`: list what to ship");
+  if (survey.links_cuda) {
+    text +=
+        variant_line("bundle-runtime: true", "ship the CUDA libraries it loads, or list them as `external`");
+  }
+  if (!survey.external.empty())
+    text += variant_line("external: " + flow_list(survey.external), "other packages bring these");
+  if (survey.system == "pip") {
+    text +=
+        variant_line("accept: {rule: absolute-runpath, reason: Python's link flags may name its own folder}");
+  }
+  return text;
 }
 
 }  // namespace
@@ -80,16 +91,7 @@ std::string starter_matrix(const Survey& survey, const StarterOptions& options) 
                        any_toolkit ? "whichever toolkit is found; pin one with \"13.0\"" : "");
   text += variant_line("profile: " + yaml_scalar(options.profile),
                        "the GPUs promised: broad, consumer, datacenter or jetson");
-  text += survey.system == BuildSystem::cmake ? cmake_lines(survey, options) : command_lines(survey);
-  if (!survey.libraries.empty()) {
-    text +=
-        variant_line("cuda-libraries: [" + join(survey.libraries, ", ") + "]", "installed with the toolkit");
-  }
-  if (survey.links_cuda) {
-    text +=
-        variant_line("bundle-runtime: true", "ship the CUDA libraries it loads, or list them as `external`");
-  }
-  return text;
+  return text + building_lines(survey) + shipping_lines(survey);
 }
 
 std::string matrix_schema() { return std::string(embedded::matrix_schema_file().at(0).text); }

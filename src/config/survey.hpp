@@ -3,27 +3,30 @@
 // What `cuship init` learns about a project by reading its build files. It runs none of them.
 
 #include <string>
+#include <vector>
 
 #include "base/files.hpp"
 #include "base/system.hpp"
 
 namespace cuship::config {
 
-enum class BuildSystem { cmake, make, autotools, pip };
-
 struct Survey {
-  BuildSystem system = BuildSystem::cmake;
+  std::string system;         ///< cmake, pip, autotools or make
+  Strings other_systems;      ///< Those that the project also has files for.
   std::string name;           ///< Fit for a file name.
-  Environment cuda_switch;    ///< The option that turns CUDA on, with that value. Empty: there is none.
+  Environment cuda_switch;    ///< The CMake option that turns CUDA on, with that value. Empty: there is none.
   std::string native_option;  ///< One that is on by default and tunes for the building machine's CPU.
   std::string arch_variable;
-  Strings libraries;        ///< Of the toolkit, such as cublas.
-  bool links_cuda = false;  ///< It links a shared library of the toolkit, the runtime included.
-  bool installs = false;
-  Strings outputs;  ///< Patterns for what it builds, if it does not install.
+  bool force_archs = false;       ///< It has no way to be given a list.
+  std::vector<Strings> commands;  ///< In place of CMake.
+  std::string built;              ///< If it does not install, a pattern for the names of what to ship.
+  Strings libraries;              ///< Of the toolkit, such as cublas.
+  bool links_cuda = false;        ///< It links a shared library of the toolkit, the runtime included.
+  Strings external;               ///< Patterns for libraries that other packages bring.
 };
 
-/// Throws an input error if `folder` has no build files that cuship knows.
-Survey survey_project(const fs::path& folder);
+/// Reads the files of `system`, or else of the first that the project has. Throws an input error if it has
+/// none.
+Survey survey_project(const fs::path& folder, const std::string& system = {});
 
 }  // namespace cuship::config

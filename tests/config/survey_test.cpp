@@ -7,8 +7,9 @@ namespace cuship::test {
 namespace {
 
 /// The variant that `cuship init` would write for the project in `scratch`.
-config::Variant starter_variant(const Scratch& scratch) {
-  const std::string text = config::starter_matrix(config::survey_project(scratch.path()), {.source = ".."});
+config::Variant starter_variant(const Scratch& scratch, const std::string& system = {}) {
+  const std::string text =
+      config::starter_matrix(config::survey_project(scratch.path(), system), {.source = ".."});
   return config::parse_matrix(scratch / "configs/matrix.yaml", text).variants.at(0);
 }
 
@@ -49,7 +50,7 @@ endif())cmake");
   EXPECT_EQ(variant.cmake, (Environment{{"SPARSE_ENABLE_GPU", "ON"}, {"SPARSE_NATIVE", "OFF"}}));
   EXPECT_EQ(variant.arch_variable, "SPARSE_SMS");
   ASSERT_EQ(variant.stage.size(), 1U);
-  EXPECT_EQ(variant.stage[0].pattern, "**/libsparse.*");
+  EXPECT_EQ(variant.stage[0].pattern, "*sparse.*");
 }
 
 TEST(Survey, TakesTheOptionThatGuardsCudaOrTheOneThatForbidsIt) {
@@ -61,18 +62,74 @@ TEST(Survey, TakesTheOptionThatGuardsCudaOrTheOneThatForbidsIt) {
   EXPECT_EQ(starter_variant(scratch).cmake, (Environment{{"X_DISABLE_CUDA", "OFF"}}));
 }
 
-TEST(Survey, OtherBuildSystemsGetACommand) {
+TEST(Survey, ForcesTheListOnlyWhereTheProjectFixesAnOrdinaryOne) {
   const Scratch scratch;
-  EXPECT_THAT(error_from([&] { starter_variant(scratch); }).what(), HasSubstr("no CMakeLists.txt"));
+  const auto forces = [&](const std::string& text) {
+    scratch.write("CMakeLists.txt", text);
+    return starter_variant(scratch).force_archs;
+  };
+  EXPECT_TRUE(forces("set(CMAKE_CUDA_ARCHITECTURES 70 75)"));
+  EXPECT_TRUE(forces("if(GPU)\nset_target_properties(k PROPERTIES CUDA_ARCHITECTURES native)\nendif()"));
+  EXPECT_TRUE(forces("string(APPEND CMAKE_CUDA_FLAGS \" -gencode arch=compute_70,code=sm_70\")"));
+  EXPECT_FALSE(forces("set(CMAKE_CUDA_ARCHITECTURES 70 CACHE STRING \"\")"));
+  EXPECT_FALSE(
+      forces("if(DEFINED CMAKE_CUDA_ARCHITECTURES)\nelse()\nset(CMAKE_CUDA_ARCHITECTURES 70)\nendif()"));
+  EXPECT_FALSE(forces("set_property(TARGET hopper PROPERTY CUDA_ARCHITECTURES 90a-real)"));
+  EXPECT_FALSE(forces("add_compile_options(-march=native -arch x86_64)"));
+}
+
+TEST(Survey, AMakefileIsInstalledOnlyIfItCanBeToldWhere) {
+  const Scratch scratch;
+  const auto commands = [&](const std::string& text) {
+    scratch.write("Makefile", "all:\n\tnvcc a.cu\n" + text);
+    return starter_variant(scratch).commands;
+  };
+  EXPECT_THAT(commands("install: all\n\tcp a $(DESTDIR)$(PREFIX)/bin\n").at(1),
+              ElementsAre("make", "install", "DESTDIR=${CUSHIP_STAGE}", "PREFIX="));
+  EXPECT_THAT(commands("install:\n\tcp a ${prefix}/bin\n").at(1),
+              ElementsAre("make", "install", "prefix=${CUSHIP_STAGE}"));
+  EXPECT_THAT(commands("# Honour $(DESTDIR) one day.\ninstall:\n\tcp a /usr/bin\n"),
+              ElementsAre(ElementsAre("make")));
+  EXPECT_EQ(starter_variant(scratch).stage.at(0).origin, config::StageRule::Origin::built);
+}
+
+TEST(Survey, AMakefileGetsItsSwitchItsCompilerAndTheList) {
+  const Scratch scratch;
   scratch.write("Makefile",
-                "CC := nvcc\nall: app\nextra:\n\t$(CC) -o $@ b.cu\napp: a.cu\n\t$(CC) -o $@ $<\n");
-  EXPECT_THAT(config::survey_project(scratch.path()).outputs, ElementsAre("app"));
-  scratch.write("Makefile", "all:\n\tnvcc a.cu -lcusparse\ninstall: all\n");
-  EXPECT_THAT(starter_variant(scratch).commands.at(1),
-              ElementsAre("make", "install", "DESTDIR=${CUSHIP_STAGE}"));
-  EXPECT_THAT(starter_variant(scratch).cuda_libraries, ElementsAre("cusparse"));
-  scratch.write("setup.py", "");
-  EXPECT_THAT(starter_variant(scratch).commands.at(0), Contains("pip"));
+                "CUDA = /usr/local/cuda\r\nifdef CUDA\r\nendif\r\nifeq ($(USE_GPU),yes)\r\nendif\r\n");
+  scratch.write("src/common.mk",
+                "CU := \\\n $(CUDA)/bin/nvcc\nNVCC_GENCODE = -arch=sm_70\nLIBS += nccl -lcusparse\n");
+  const config::Variant variant = starter_variant(scratch);
+  EXPECT_THAT(variant.commands.at(0),
+              ElementsAre("make", "CU=${NVCC}", "USE_GPU=yes", "NVCC_GENCODE=${NVCC_GENCODE}"));
+  EXPECT_THAT(variant.cuda_libraries, ElementsAre("nccl", "cusparse"));
+  EXPECT_FALSE(variant.force_archs);
+}
+
+TEST(Survey, APytorchExtensionIsBuiltAgainstTheInstalledPytorch) {
+  const Scratch scratch;
+  scratch.write("setup.py",
+                "setup(author_name='a', name='ops', ext_modules=[CUDAExtension('ops', ['a.cu'])])");
+  EXPECT_EQ(config::survey_project(scratch.path()).name, "ops");
+  const config::Variant variant = starter_variant(scratch);
+  EXPECT_THAT(variant.commands.at(0), Contains("--no-build-isolation"));
+  EXPECT_THAT(variant.external, Contains("libtorch*.so"));
+  EXPECT_FALSE(variant.force_archs);
+}
+
+TEST(Survey, TakesTheFirstBuildSystemOrTheOneAskedFor) {
+  const Scratch scratch;
+  scratch.write("pyproject.toml", "[tool.ruff]\n");
+  EXPECT_THAT(error_from([&] { starter_variant(scratch); }).what(), HasSubstr("no CMakeLists.txt"));
+  scratch.write("CMakeLists.txt", "");
+  scratch.write("Makefile", "");
+  EXPECT_THAT(config::survey_project(scratch.path()).other_systems, ElementsAre("make"));
+  EXPECT_THAT(starter_variant(scratch).commands, IsEmpty());
+  EXPECT_THAT(starter_variant(scratch, "make").commands, ElementsAre(ElementsAre("make")));
+  EXPECT_THAT(error_from([&] { starter_variant(scratch, "autotools"); }).what(),
+              HasSubstr("no configure.ac"));
+  EXPECT_THAT(error_from([&] { starter_variant(scratch, "mkae"); }).what(),
+              HasSubstr("did you mean 'make'?"));
 }
 
 }  // namespace
