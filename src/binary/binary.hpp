@@ -52,6 +52,7 @@ struct Binary {
   std::optional<std::string> runpath;
   std::optional<std::string> rpath;
   std::uint64_t runpath_tag_offset = 0;  ///< Where in the file the DT_RUNPATH entry starts.
+  std::uint64_t search_path_offset = 0;  ///< Where the text of `runpath`, or else of `rpath`, starts.
   std::string interpreter;
   std::vector<VersionNeed> version_needs;
   Strings versions_defined;

@@ -124,6 +124,10 @@ class ElfReader {
       if (tag == tag_soname) binary_.soname = name_at(value);
       if (tag == tag_rpath) binary_.rpath = name_at(value);
       if (tag == tag_runpath) binary_.runpath = name_at(value);
+      if (tag == tag_runpath || (tag == tag_rpath && !binary_.runpath)) {
+        binary_.search_path_offset =
+            static_cast<std::uint64_t>(strings_.bytes().data() - elf_.file.bytes().data()) + value;
+      }
       if (tag == tag_flags_1) position_independent_program_ = (value & 0x08000000) != 0;
       if (tag == tag_version_needs) read_version_needs(at_address(value, "the table of needed versions"));
       if (tag == tag_version_definitions) read_versions_defined(at_address(value, "the table of versions"));

@@ -49,7 +49,7 @@ void note_variables(const CmakeCall& call, CmakeFacts& facts) {
 }
 
 /// Whether `call` gives nvcc architectures that a -D option does not overrule.
-bool fixes_archs(const CmakeCall& call) {
+bool fixes_archs(const CmakeCall& call, const CmakeFacts& facts) {
   const Strings& words = call.arguments;
   if (has(words, "CACHE") && !has(words, "FORCE")) return false;
   const std::string text = join(words, " ");
@@ -58,8 +58,9 @@ bool fixes_archs(const CmakeCall& call) {
     if (call.name != "message" && contains(text, flag)) return true;
   }
   const auto list = std::find_if(words.begin(), words.end() - 1, is_arch_list_name);
-  if (!call.name.starts_with("set") || list == words.end() - 1 || list[1].empty()) return false;
-  return is_digit(list[1][0]) || list[1] == "native" || list[1].starts_with("all");
+  if (!call.name.starts_with("set") || list == words.end() - 1) return false;
+  const std::string value = expanded(list[1], facts);
+  return !value.empty() && (is_digit(value[0]) || value == "native" || value.starts_with("all"));
 }
 
 /// An if(), loop or function that the reading is inside.
@@ -87,8 +88,8 @@ void read_cmake_file(const fs::path& file, CmakeFacts& facts, Survey& survey) {
     } else if (call.name == "add_library" && !has(words, "INTERFACE") && !has(words, "OBJECT") &&
                !has(words, "IMPORTED")) {
       facts.libraries.push_back(expanded(words[0], facts));
-    } else if (fixes_archs(call) && std::ranges::none_of(blocks, &CmakeBlock::about_archs)) {
-      facts.fixed_archs += " " + join(words, " ");
+    } else if (fixes_archs(call, facts) && std::ranges::none_of(blocks, &CmakeBlock::about_archs)) {
+      for (const std::string& word : words) facts.fixed_archs += " " + word + " " + expanded(word, facts);
     }
     facts.installs |= call.name == "install" && has(words, "TARGETS");
     note_variables(call, facts);

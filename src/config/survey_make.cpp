@@ -47,13 +47,15 @@ std::string make_switch(const std::string& text, const std::vector<MakeVariable>
   return {};
 }
 
-/// Overrules each variable that holds nvcc's full path, which would pass the launcher by.
-Strings nvcc_overrides(const std::vector<MakeVariable>& variables) {
+/// Overrules each variable that holds the path of a toolkit, which may not be the pinned one, or of its nvcc,
+/// which would pass the launcher by.
+Strings toolkit_overrides(const std::vector<MakeVariable>& variables) {
   Strings overrides;
   for (const auto& [name, value] : variables) {
-    const bool alone = value.size() == 1 || (value.size() == 3 && value[1] == "-ccbin");
-    if (alone && value[0].ends_with("/nvcc") && !has(overrides, name + "=${NVCC}"))
-      overrides.push_back(name + "=${NVCC}");
+    if (value.size() != 1 && (value.size() != 3 || value[1] != "-ccbin")) continue;
+    const bool is_root = glob_match("/usr/local/cuda*", value[0]) || glob_match("/opt/cuda*", value[0]);
+    const std::string setting = name + (is_root ? "=${CUDA_HOME}" : "=${NVCC}");
+    if ((is_root || value[0].ends_with("/nvcc")) && !has(overrides, setting)) overrides.push_back(setting);
   }
   return overrides;
 }
@@ -94,7 +96,7 @@ void survey_make(const fs::path& folder, Survey& survey) {
   const std::vector<MakeVariable> variables = make_variables(text);
   note_script(text, survey);
 
-  Strings make = nvcc_overrides(variables);
+  Strings make = toolkit_overrides(variables);
   make.insert(make.begin(), "make");
   if (const std::string setting = make_switch(text, variables); !setting.empty()) make.push_back(setting);
   // On the command line, it wins over the Makefile's own.

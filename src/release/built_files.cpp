@@ -5,7 +5,6 @@
 #include "base/interrupt.hpp"
 #include "base/mapped_file.hpp"
 #include "base/sha256.hpp"
-#include "binary/binary.hpp"
 #include "release/checkout.hpp"
 
 namespace cuship::release {
@@ -43,16 +42,18 @@ std::vector<BuiltFile> find_built_files(const fs::path& build, const std::string
   for (const fs::path& file : written_files(build, pattern)) {
     throw_if_interrupted();
     const auto contents = binary_in(file);
-    if (!contents || contents->role == binary::Role::object || contents->role == binary::Role::device_code)
+    if (!contents || contents->role == binary::Role::object || contents->format == binary::Format::cubin)
       continue;
     const bool is_static = contents->role == binary::Role::static_library;
     std::vector<BuiltFile>& found = is_static ? static_libraries : loadable;
     const auto is_twin = [&](const BuiltFile& other) {
       return other.path.filename() == file.filename() && sha256_file(other.path) == sha256_file(file);
     };
-    // Windows looks for a DLL beside the program.
-    const bool in_bin = contents->role == binary::Role::executable || contents->format == binary::Format::pe;
-    if (std::none_of(found.begin(), found.end(), is_twin)) found.push_back({file, in_bin ? "bin" : "lib"});
+    // A program looks for its DLLs and fatbins beside itself.
+    const bool in_bin =
+        !is_static && (contents->role != binary::Role::shared_library || contents->os == Os::windows);
+    if (std::none_of(found.begin(), found.end(), is_twin))
+      found.push_back({file, in_bin ? "bin" : "lib", *contents});
   }
   return loadable.empty() ? static_libraries : loadable;
 }

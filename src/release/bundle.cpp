@@ -16,6 +16,7 @@
 #include "base/sha256.hpp"
 #include "binary/nvidia_libraries.hpp"
 #include "release/bundle_sources.hpp"
+#include "release/search_path.hpp"
 
 namespace cuship::release {
 namespace {
@@ -38,17 +39,6 @@ Strings runpath_folders(const InventoryFile& file) {
     if (folder != ".." && !folder.starts_with("../")) folders.push_back(folder == "." ? "" : folder);
   }
   return folders;
-}
-
-/// Writes a new file, since a staged one may be read-only or share its bytes with the build folder.
-void turn_runpath_into_rpath(const fs::path& file, std::uint64_t tag_offset) {
-  constexpr char runpath_tag = 29;
-  constexpr char rpath_tag = 15;
-  const fs::perms permissions = fs::status(file).permissions();
-  std::string bytes = read_file(file);
-  bytes.at(bytes.find(runpath_tag, tag_offset)) = rpath_tag;
-  write_file(file, bytes);
-  fs::permissions(file, permissions);
 }
 
 class Bundler {
@@ -201,7 +191,7 @@ class Bundler {
     if (import == imports.end() || !file.binary->runpath ||
         binary::find_nvidia_library(file.inner_path) != nullptr)
       return;
-    turn_runpath_into_rpath(request_.stage / to_path(file.inner_path), file.binary->runpath_tag_offset);
+    turn_runpath_into_rpath(request_.stage / to_path(file.inner_path), *file.binary);
     bundle_.findings.push_back(
         {.rule = "inherited-rpath",
          .severity = Severity::note,

@@ -8,6 +8,7 @@
 #include "base/interrupt.hpp"
 #include "release/built_files.hpp"
 #include "release/diagnosis.hpp"
+#include "release/search_path.hpp"
 
 namespace cuship::release {
 namespace {
@@ -93,7 +94,9 @@ void stage_built_files(const config::StageRule& rule, const fs::path& build, con
                        Stager& stager) {
   const std::vector<BuiltFile> files = find_built_files(build, rule.pattern);
   for (const BuiltFile& file : files) {
-    stager.copy(file.path, stage / to_path(rule.to) / file.folder / file.path.filename(), rule);
+    const fs::path copy = stage / to_path(rule.to) / file.folder / file.path.filename();
+    stager.copy(file.path, copy, rule);
+    if (stager.mistakes.empty() && !fs::is_symlink(copy)) point_search_path_at_lib(copy, file.contents);
   }
   if (!files.empty()) return;
   Strings names;

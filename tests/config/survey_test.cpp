@@ -70,6 +70,8 @@ TEST(Survey, ForcesTheListOnlyWhereTheProjectFixesAnOrdinaryOne) {
   };
   EXPECT_TRUE(forces("set(CMAKE_CUDA_ARCHITECTURES 70 75)"));
   EXPECT_TRUE(forces("if(GPU)\nset_target_properties(k PROPERTIES CUDA_ARCHITECTURES native)\nendif()"));
+  EXPECT_TRUE(forces("set(SM 86)\nset_target_properties(k PROPERTIES CUDA_ARCHITECTURES ${SM})"));
+  EXPECT_FALSE(forces("set(SM 90a)\nset_target_properties(k PROPERTIES CUDA_ARCHITECTURES ${SM})"));
   EXPECT_TRUE(forces("string(APPEND CMAKE_CUDA_FLAGS \" -gencode arch=compute_70,code=sm_70\")"));
   EXPECT_FALSE(forces("set(CMAKE_CUDA_ARCHITECTURES 70 CACHE STRING \"\")"));
   EXPECT_FALSE(
@@ -100,8 +102,8 @@ TEST(Survey, AMakefileGetsItsSwitchItsCompilerAndTheList) {
   scratch.write("src/common.mk",
                 "CU := \\\n $(CUDA)/bin/nvcc\nNVCC_GENCODE = -arch=sm_70\nLIBS += nccl -lcusparse\n");
   const config::Variant variant = starter_variant(scratch);
-  EXPECT_THAT(variant.commands.at(0),
-              ElementsAre("make", "CU=${NVCC}", "USE_GPU=yes", "NVCC_GENCODE=${NVCC_GENCODE}"));
+  EXPECT_THAT(variant.commands.at(0), ElementsAre("make", "CUDA=${CUDA_HOME}", "CU=${NVCC}", "USE_GPU=yes",
+                                                  "NVCC_GENCODE=${NVCC_GENCODE}"));
   EXPECT_THAT(variant.cuda_libraries, ElementsAre("nccl", "cusparse"));
   EXPECT_FALSE(variant.force_archs);
 }

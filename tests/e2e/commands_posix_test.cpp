@@ -100,5 +100,19 @@ TEST(Commands, BuiltStagesOnlyWhatTheBuildMade) {
   EXPECT_THAT(project.build().messages, HasSubstr("it made app, liba.so, liba.so.1"));
 }
 
+TEST(Commands, ABuiltProgramFindsItsLibraryWhateverFolderItWasLinkedFor) {
+  const Scratch scratch;
+  const Project project(scratch);
+  // The linker stores the name `answer` as the end of the search path.
+  project.write("lib.c", "int answer(void) { return 0; }\n");
+  project.write("main.c", "int answer(void);\nint main(void) { return answer(); }\n");
+  project.write("Makefile",
+                "all:\n\tcc -shared -fPIC -o liba.so lib.c\n\tcc -o app main.c -L. -la -Wl,-rpath,$(AT)\n");
+  project.matrix("command: make AT=/opt/vendor/sdk/answer, stage: {built: '*'}, smoke: bin/app");
+  EXPECT_THAT(project.must_build().rules(), IsEmpty());
+  project.matrix("command: make AT=/opt/vendor/answer, stage: {built: '*'}, smoke: bin/app");
+  EXPECT_THAT(project.build().rules(), Contains("absolute-runpath"));
+}
+
 }  // namespace
 }  // namespace cuship::test
