@@ -96,12 +96,36 @@ Toolkit check_installed(const fs::path& prefix, const Version& version, const St
   return toolkit;
 }
 
+/// Links each of `from`'s entries that `pattern` matches into `to`, unless the name is taken.
+void link_entries(const fs::path& from, const std::string& pattern, const fs::path& to) {
+  std::error_code taken;
+  for (const fs::path& entry : expand_pattern(to_text(from / pattern))) {
+    fs::create_directory(to, taken);
+    fs::create_symlink(entry.lexically_relative(to), to / entry.filename(), taken);
+  }
+}
+
 void remove_quietly(const fs::path& folder) {
   std::error_code ignored;
   fs::remove_all(folder, ignored);
 }
 
 }  // namespace
+
+void add_usual_links(const Toolkit& toolkit) {
+  if (toolkit.layout != Layout::cache || this_os() != Os::linux_os) return;
+  const fs::path& root = toolkit.root;
+  for (const fs::path& target : expand_pattern(to_text(root / "targets/*-linux"))) {
+    // Never the whole of lib, whose libstdc++ would be linked in place of the system's.
+    for (const std::string name : separate_libraries) {
+      link_entries(root / "include", name + "*", target / "include");
+      link_entries(root / "lib", "lib" + name + "*", target / "lib");
+    }
+    link_entries(target / "include", "*", root / "include");
+    std::error_code taken;
+    fs::create_directory_symlink(target.lexically_relative(root) / "lib", root / "lib64", taken);
+  }
+}
 
 std::optional<fs::path> find_installer() {
   Strings names = {"micromamba", get_env("MAMBA_EXE").value_or(""), "mamba",
@@ -144,6 +168,7 @@ Toolkit install_toolkit(const Version& version, const Strings& libraries, const 
     run_installer(*installer, prefix, packages, log);
     remove_quietly(parent / "downloads");
     Toolkit toolkit = check_installed(prefix, version, wanted);
+    add_usual_links(toolkit);
     write_file(prefix / installed_marker, join(packages, "\n") + "\n");
     return toolkit;
   } catch (...) {

@@ -15,6 +15,9 @@ struct Library {
   std::string_view packages;  ///< On conda-forge, separated by spaces.
 };
 
+/// Those that are no part of NVIDIA's own toolkit, so that projects search for them apart.
+inline constexpr const char* separate_libraries[] = {"cudnn", "nccl"};
+
 Strings library_names();
 /// Takes "cuBLAS" and "libcublas" too. Throws an input error for an unknown name.
 const Library& find_library(std::string_view name);

@@ -38,6 +38,16 @@ void plan_toolkit(Plan& plan) {
   for (const char* name : {"CUDAToolkit_ROOT", "CUDA_PATH", "CUDA_HOME"})
     plan.env[name] = to_text(toolkit->root);
   plan.env["CUDACXX"] = to_text(toolkit->nvcc);
+
+  const Strings& wanted = plan.variant.cuda_libraries;
+  if (std::ranges::find_first_of(wanted, host::separate_libraries) == wanted.end() ||
+      toolkit->library_folders.empty() || toolkit->layout == host::Layout::distribution)
+    return;
+  const bool windows = plan.facts.os == Os::windows;
+  const std::string given = build_variable(plan, "CMAKE_PREFIX_PATH");
+  plan.env["CMAKE_PREFIX_PATH"] =
+      (given.empty() ? "" : given + (windows ? ";" : ":")) +
+      to_text(windows ? toolkit->root : toolkit->library_folders.front().parent_path());
 }
 
 /// Only a warning: the toolkit may have a library that cuship cannot install.

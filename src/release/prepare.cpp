@@ -179,6 +179,7 @@ plan::Plan Planner::plan_to_build(const config::Variant& variant,
   if (variant.uses_cuda && toolkit == nullptr)
     throw host::missing_toolkit(toolkits_, variant.cuda, variant.place("cuda"));
 
+  if (toolkit != nullptr) host::add_usual_links(*toolkit);  // An earlier cuship may have installed it.
   shared_.resources = host::probe_resources();
   plan::Plan result =
       plan::make_plan(project_, variant, facts_for(variant, host::build_environment(variant.cpu, toolkit)));

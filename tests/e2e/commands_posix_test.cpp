@@ -80,6 +80,19 @@ TEST(Commands, ACmakeInsideACommandGetsTheListTheCacheAndTheSearch) {
   EXPECT_EQ(built.misses(), 1);
 }
 
+TEST(Commands, AnInstalledToolkitHasTheFoldersThatMakefilesExpect) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.write("main.cpp", "#include <cuda_runtime.h>\nint main() { return cudaDeviceSynchronize(); }\n");
+  project.write("k.cu", "__global__ void k() {}\n");
+  project.write("Makefile",
+                "app:\n\tnvcc $(NVCC_GENCODE) -c k.cu -o k.o\n"
+                "\tg++ -I$(CUDA_HOME)/include main.cpp k.o -L$(CUDA_HOME)/lib64 -lcudart -o app\n");
+  project.matrix("cuda: '12.4', archs: [80-real], command: make, stage: {built: app}, bundle-runtime: true");
+  const Built built = project.must_build({}, {{"CUDAToolkit_ROOT", to_text(cuda_12_4())}});
+  EXPECT_TRUE(fs::exists(built.workspace() / "stage/lib/libcudart.so.12"));
+}
+
 TEST(Commands, BuiltStagesOnlyWhatTheBuildMade) {
   const Scratch scratch;
   const Project project(scratch);

@@ -57,6 +57,23 @@ TEST_F(Install, MoreLibrariesLeaveTheFirstToolkitUntouched) {
   EXPECT_EQ(install({{12}}, {"cublas"}).root, full);
 }
 
+TEST_F(Install, NcclIsLinkedInBesideCudaButCondasOwnRuntimeIsNot) {
+  offer("12.9.86");
+  imitate_installer();
+  for (const std::string name :
+       {"include/nccl.h", "lib/libnccl.so", "lib/libstdc++.so", "targets/x86_64-linux/include/cuda.h",
+        "targets/x86_64-linux/lib/libcudart.so"}) {
+    scratch.write("package/" + name, "");
+  }
+  const host::Toolkit toolkit = install({{12, 9}}, {"nccl"});
+  host::add_usual_links(toolkit);
+  for (const char* name : {"include/cuda.h", "include/nccl.h", "lib64/libcudart.so", "lib64/libnccl.so",
+                           "targets/x86_64-linux/include/nccl.h"}) {
+    EXPECT_TRUE(fs::is_regular_file(toolkit.root / name)) << name;
+  }
+  EXPECT_FALSE(fs::exists(toolkit.root / "lib64/libstdc++.so"));
+}
+
 TEST_F(Install, AFailureLeavesNothingAndQuotesTheInstaller) {
   offer("12.9.86");
   imitate_installer("echo 'No space left on device'; exit 1");

@@ -52,6 +52,19 @@ TEST(Plan, WarnsOfAMisspeltLibraryAtItsPlace) {
       ::testing::AllOf(HasSubstr("m.yaml:4:"), HasSubstr("warning"), HasSubstr("did you mean 'cusparse'?")));
 }
 
+TEST(Plan, TellsCmakeWhereTheToolkitHasNccl) {
+  plan::Facts facts = facts_with_cmake("3.25.1");
+  facts.toolkit =
+      host::Toolkit{"/t", "/t/bin/nvcc", {{13, 0}}, host::Layout::cache, {"/t/targets/x/lib", "/t/lib"}};
+  facts.environment["CMAKE_PREFIX_PATH"] = "/own";
+  const auto prefixes = [&](const std::string& library) {
+    return plan::build_variable(plan_of("cuda: host, archs: [80], cuda-libraries: " + library, facts),
+                                "CMAKE_PREFIX_PATH");
+  };
+  EXPECT_EQ(prefixes("NCCL"), "/own:/t/targets/x");
+  EXPECT_EQ(prefixes("cublas"), "/own");
+}
+
 TEST(Plan, AsksAToolkitNewerThanItsTables) {
   EXPECT_FALSE(has_errors(plan_of("cuda: '13.9', archs: [107]").findings));
   EXPECT_THAT(plan_of("cuda: '13.9', profile: broad").pins.archs, Not(IsEmpty()));
