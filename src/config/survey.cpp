@@ -53,6 +53,7 @@ Survey survey_project(const fs::path& folder, const std::string& system) {
     throw Error(Failure::input, "there is no " + join(wanted_files, " or "),
                 "run `cuship init` in the project's top folder", {to_text(folder)});
   }
+  note_included_libraries(folder, survey);
   survey.name = to_name_part(survey.name.empty() ? to_text(folder.filename()) : survey.name);
   if (survey.name.empty()) survey.name = "project";
   return survey;

@@ -63,6 +63,24 @@ void note_libraries(const std::string& word, Survey& survey) {
   survey.links_cuda |= text == "cuda::cudart" || text == "cudart" || text == "-lcudart";
 }
 
+void note_included_libraries(const fs::path& top, Survey& survey) {
+  // By the start of their headers' names. NCCL and cuDNN are left out: their includes are mostly optional.
+  const Environment headers = {{"cublas", "cublas"},       {"cuda_profiler_api", "profiler-api"},
+                               {"cufft", "cufft"},         {"cufile", "cufile"},
+                               {"curand", "curand"},       {"cusolver", "cusolver"},
+                               {"cusparse", "cusparse"},   {"npp", "npp"},
+                               {"nvJitLink", "nvjitlink"}, {"nvjpeg", "nvjpeg"},
+                               {"nvml.", "nvml"},          {"nvrtc", "nvrtc"},
+                               {"nvtx3/", "nvtx"}};
+  for (const fs::path& file : build_files(top, {".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp"})) {
+    const std::string text = read_file(file);
+    for (const auto& [header, library] : headers) {
+      const bool included = contains(text, "include <" + header) || contains(text, "include<" + header);
+      if (included && !has(survey.libraries, library)) survey.libraries.push_back(library);
+    }
+  }
+}
+
 std::optional<bool> switches_on(const std::string& name, const std::string& subject) {
   Strings words = split(lower(name), "_");
   if (std::erase(words, subject) != 1) return std::nullopt;

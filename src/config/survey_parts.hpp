@@ -20,6 +20,9 @@ std::string script_text(const fs::path& top, const Strings& kinds, bool top_only
 /// Notes the library of the toolkit that `word` links, if it is one.
 void note_libraries(const std::string& word, Survey& survey);
 
+/// Notes those whose headers the source includes, for some are used without being linked.
+void note_included_libraries(const fs::path& top, Survey& survey);
+
 /// Whether a variable or option is the one that turns CUDA on (true), like PROJECT_USE_CUDA, or off (false),
 /// like NO_GPU. Nothing for any other, such as CUDA_FORCE_MMQ. `subject` is the word to look for.
 std::optional<bool> switches_on(const std::string& name, const std::string& subject);

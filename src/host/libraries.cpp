@@ -50,6 +50,13 @@ const Library& find_library(std::string_view name) {
               guess ? "did you mean '" + *guess + "'?" : "use one of: " + join(library_names(), ", "));
 }
 
+const Library* library_of_header_in(std::string_view text) {
+  for (const Library& library : known_libraries) {
+    if (contains(text, " " + std::string(library.header) + ":")) return &library;
+  }
+  return nullptr;
+}
+
 Strings missing_libraries(const Toolkit& toolkit, const Strings& libraries) {
   Strings missing;
   for (const std::string& name : libraries) {

@@ -22,6 +22,10 @@ Strings library_names();
 /// Takes "cuBLAS" and "libcublas" too. Throws an input error for an unknown name.
 const Library& find_library(std::string_view name);
 
+/// The library whose main header a compiler's message names, as in "fatal error: nvml.h: No such file". Null
+/// if there is none.
+const Library* library_of_header_in(std::string_view text);
+
 /// Those of `libraries` whose header `toolkit` lacks. Throws as find_library() does.
 Strings missing_libraries(const Toolkit& toolkit, const Strings& libraries);
 /// Passes over unknown names: the toolkit may well have a library that cuship cannot install.

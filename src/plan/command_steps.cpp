@@ -9,16 +9,13 @@ std::string extended(const Plan& plan, const std::string& name, const std::strin
   return std::string(trim(build_variable(plan, name) + " " + extra));
 }
 
-fs::path nvcc_for_commands(const Plan& plan) {
-  return plan.variant.os == Os::windows ? plan.facts.toolkit.value().nvcc : plan.workspace.nvcc_shim();
-}
-
 /// Puts the launcher in each way by which a build comes to nvcc, other than its full path.
 void lead_to_launcher(Plan& plan) {
-  const fs::path nvcc = nvcc_for_commands(plan);
-  plan.env["PATH"] =
-      to_text(nvcc.parent_path()) + (plan.facts.os == Os::windows ? ";" : ":") + build_variable(plan, "PATH");
+  plan.env["PATH"] = to_text(plan.facts.toolkit.value().nvcc.parent_path()) +
+                     (plan.facts.os == Os::windows ? ";" : ":") + build_variable(plan, "PATH");
   if (plan.variant.os == Os::windows) return;
+  const fs::path nvcc = plan.workspace.nvcc_shim();
+  plan.env["PATH"] = to_text(nvcc.parent_path()) + ":" + plan.env["PATH"];
   plan.env.emplace("CMAKE_CUDA_COMPILER_LAUNCHER", join(launcher_argv(plan), ";"));
   if (is_plain_word(to_text(nvcc))) plan.env.emplace("PYTORCH_NVCC", to_text(nvcc));  // It goes unquoted.
 }
@@ -33,7 +30,7 @@ void add_cuda_variables(const Plan& plan, Environment& offered) {
   if (!plan.variant.host_compiler.empty()) offered["NVCC_CCBIN"] = plan.variant.host_compiler;
   if (const auto& toolkit = plan.facts.toolkit) {
     offered["CUDA_HOME"] = to_text(toolkit->root);
-    offered["NVCC"] = to_text(nvcc_for_commands(plan));
+    offered["NVCC"] = to_text(plan.variant.os == Os::windows ? toolkit->nvcc : plan.workspace.nvcc_shim());
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/libraries.hpp"
 #include "release/diagnosis.hpp"
 #include "release/workspace.hpp"
 
@@ -81,6 +82,15 @@ Error compile_error(const Session& session, const LauncherSettings& launcher, co
     finding.fix =
         "the binary has passed 2 GB, which its code cannot address: drop architectures (`cuship audit "
         "--suggest`), use `compress-mode: size` with CUDA 12.8 or later, or split the library; " +
+        finding.fix;
+  } else if (const host::Library* library = host::library_of_header_in(excerpt);
+             library != nullptr && plan.variant.uses_cuda) {
+    finding.fix = fmt::format("list {} under `cuda-libraries`, and build with --install-toolkit; {}",
+                              library->name, finding.fix);
+  } else if (contains(excerpt, "@CXXABI_") || contains(excerpt, "@GLIBCXX_")) {
+    finding.fix =
+        "that library needs a newer libstdc++ than this system's: use another build of it, or a newer "
+        "system; " +
         finding.fix;
   }
   return {Failure::system, {finding}};

@@ -26,14 +26,16 @@ void write_nvcc_shim(const plan::Plan& plan, const host::Toolkit& toolkit) {
   argv.push_back(to_text(toolkit.nvcc));
   write_file(shim, "#!/bin/sh\nexec " + shell_line(argv) + " \"$@\"\n");
   fs::permissions(shim, fs::perms::owner_all);
-  const auto link_contents = [](const fs::path& from, const fs::path& to) {
-    for (const auto& entry : fs::directory_iterator(from)) {
-      const fs::path link = to / entry.path().filename();
-      if (!fs::exists(link)) fs::create_symlink(entry.path(), link);
-    }
+  const auto link = [](const fs::path& target, const fs::path& folder) {
+    if (!fs::exists(folder / target.filename())) fs::create_symlink(target, folder / target.filename());
   };
-  link_contents(toolkit.nvcc.parent_path(), shim.parent_path());
-  link_contents(toolkit.root, plan.workspace.toolkit());
+  for (const auto& entry : fs::directory_iterator(toolkit.root)) link(entry.path(), plan.workspace.toolkit());
+  // Only CUDA's own: the folder is first on PATH, and in a conda environment it also holds Python.
+  for (const char* name :
+       {"bin2c", "crt", "cu++filt", "cuobjdump", "fatbinary", "nvdisasm", "nvlink", "nvprune", "ptxas"}) {
+    const fs::path program = toolkit.nvcc.parent_path() / name;
+    if (fs::exists(program)) link(program, shim.parent_path());
+  }
 }
 
 }  // namespace

@@ -108,6 +108,16 @@ TEST(Survey, AMakefileGetsItsSwitchItsCompilerAndTheList) {
   EXPECT_FALSE(variant.force_archs);
 }
 
+TEST(Survey, ALibraryThatIsOnlyIncludedIsInstalledButNotBundled) {
+  const Scratch scratch;
+  scratch.write("CMakeLists.txt", "");
+  scratch.write("src/k.cu", "#include <curand_kernel.h>\n#  include <nvml.h>\n#include <nccl.h>\n");
+  scratch.write("tests/t.cu", "#include <cufft.h>\n");
+  const config::Variant variant = starter_variant(scratch);
+  EXPECT_THAT(variant.cuda_libraries, ElementsAre("curand", "nvml"));
+  EXPECT_EQ(variant.bundle_runtime, config::Bundling::none);
+}
+
 TEST(Survey, APytorchExtensionIsBuiltAgainstTheInstalledPytorch) {
   const Scratch scratch;
   scratch.write("setup.py",

@@ -93,6 +93,20 @@ TEST(Commands, AnInstalledToolkitHasTheFoldersThatMakefilesExpect) {
   EXPECT_TRUE(fs::exists(built.workspace() / "stage/lib/libcudart.so.12"));
 }
 
+TEST(Commands, AFailureSaysWhichLibraryIsMissingOrTooNew) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.write("k.cu", "#include <cufile.h>\n");
+  project.matrix("cuda: '12.4', archs: [80-real], command: nvcc -c k.cu -o k.o");
+  EXPECT_THAT(project.build({}, {{"CUDAToolkit_ROOT", to_text(cuda_12_4())}}).messages,
+              HasSubstr("fix: list cufile under `cuda-libraries`"));
+
+  project.write("main.c",
+                "void later(void);\n__asm__(\".symver later,later@CXXABI_9\");\nint main() { later(); }\n");
+  project.matrix("command: cc main.c");
+  EXPECT_THAT(project.build().messages, HasSubstr("needs a newer libstdc++"));
+}
+
 TEST(Commands, BuiltStagesOnlyWhatTheBuildMade) {
   const Scratch scratch;
   const Project project(scratch);
