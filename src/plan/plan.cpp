@@ -24,6 +24,18 @@ config::Variant with_inherited_flags(config::Variant variant, const Facts& facts
   return variant;
 }
 
+/// A project looks for NCCL and cuDNN as for any other library, not in the toolkit.
+void offer_separate_libraries(Plan& plan, const host::Toolkit& toolkit) {
+  const Strings& wanted = plan.variant.cuda_libraries;
+  if (std::ranges::find_first_of(wanted, host::separate_libraries) == wanted.end()) return;
+  const bool windows = plan.facts.os == Os::windows;
+  const fs::path prefix = windows || toolkit.library_folders.empty()
+                              ? toolkit.root
+                              : toolkit.library_folders.front().parent_path();
+  const std::string given = build_variable(plan, "CMAKE_PREFIX_PATH");
+  plan.env["CMAKE_PREFIX_PATH"] = (given.empty() ? "" : given + (windows ? ";" : ":")) + to_text(prefix);
+}
+
 void plan_toolkit(Plan& plan) {
   const auto& toolkit = plan.facts.toolkit;
   if (!plan.variant.uses_cuda)
@@ -39,15 +51,7 @@ void plan_toolkit(Plan& plan) {
     plan.env[name] = to_text(toolkit->root);
   plan.env["CUDACXX"] = to_text(toolkit->nvcc);
 
-  const Strings& wanted = plan.variant.cuda_libraries;
-  if (std::ranges::find_first_of(wanted, host::separate_libraries) == wanted.end() ||
-      toolkit->library_folders.empty() || toolkit->layout == host::Layout::distribution)
-    return;
-  const bool windows = plan.facts.os == Os::windows;
-  const std::string given = build_variable(plan, "CMAKE_PREFIX_PATH");
-  plan.env["CMAKE_PREFIX_PATH"] =
-      (given.empty() ? "" : given + (windows ? ";" : ":")) +
-      to_text(windows ? toolkit->root : toolkit->library_folders.front().parent_path());
+  if (toolkit->layout != host::Layout::distribution) offer_separate_libraries(plan, *toolkit);
 }
 
 /// Only a warning: the toolkit may have a library that cuship cannot install.

@@ -128,7 +128,6 @@ void compile_with_ninja(Session& session, LauncherSettings& launcher, const Stri
 }
 
 void compile_with_commands(Session& session, LauncherSettings& launcher) {
-  fs::create_directories(session.plan().workspace.stage());
   for (std::size_t i = 0; i < session.plan().steps.size(); ++i) {
     run_until_it_fits(session, launcher, [&] { return session.plan().steps[i].argv; });
   }

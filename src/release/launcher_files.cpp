@@ -49,8 +49,7 @@ LauncherSettings read_launcher_settings(const fs::path& file) {
 }
 
 void write_record(const fs::path& folder, const CompileRecord& record) {
-  const std::string key = record.output.empty() ? join(record.argv, " ") : record.output;
-  write_file(folder / (sha256(to_text(record.folder) + "/" + key).substr(0, 24) + ".json"),
+  write_file(folder / (sha256(to_text(record.folder) + "/" + join(record.argv, " ")).substr(0, 24) + ".json"),
              dump({{"argv", record.argv},
                    {"folder", to_text(record.folder)},
                    {"source", record.source},

@@ -54,7 +54,7 @@ struct CompileRecord {
   std::uint64_t memory = 0;
 };
 
-/// Replaces an earlier record of the same output.
+/// Replaces an earlier record of the same command.
 void write_record(const fs::path& folder, const CompileRecord& record);
 std::vector<CompileRecord> read_records(const fs::path& folder);
 

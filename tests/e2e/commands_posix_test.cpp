@@ -50,6 +50,18 @@ TEST(Commands, GatesAreFoundWhenPlainNvccCompilesAndLinksInOneGo) {
   EXPECT_THAT(built.rules(), Not(Contains("gates-incomplete")));
 }
 
+TEST(Commands, AFileIsSearchedAlthoughALaterCompileReusesItsObjectsName) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.write("first.cu", kernel_with_gate);
+  project.write("second.cu", "int main() {}\n");
+  project.write("Makefile",
+                "app:\n\tnvcc $(NVCC_GENCODE) -c first.cu -o t.o && mv t.o first.o\n"
+                "\tnvcc $(NVCC_GENCODE) -c second.cu -o t.o && nvcc -o app first.o t.o\n");
+  project.matrix("cuda: host, archs: [75-virtual], gpus: [A100], command: make, stage: app");
+  EXPECT_THAT(project.build().messages, HasSubstr("the gate at 800 (first.cu:2)"));
+}
+
 TEST(Commands, ACompileThatPassesTheLauncherByIsNamed) {
   const Scratch scratch;
   const Project project(scratch);
