@@ -10,7 +10,7 @@
 namespace cuship::audit {
 
 /// The gates in the CUDA files of `commands` and in the headers that they include, but for CUDA's own and
-/// those under -isystem. Their places are relative to `source_root`.
+/// those under -isystem or in Python packages. Their places are relative to `source_root`.
 /// Runs nvcc's preprocessor once for each distinct set of flags, with `env` added to the environment, and not
 /// at all where no file names the architecture. Whatever cannot be read becomes a finding.
 Gates find_gates(const std::vector<plan::CompileCommand>& commands, const fs::path& source_root,

@@ -88,6 +88,11 @@ std::vector<SearchFolder> search_folders(const CompileGroup& group) {
   }
   std::stable_partition(folders.begin(), folders.end(),
                         [](const SearchFolder& folder) { return !folder.is_system; });
+  // PyTorch names its headers with -I, and they are no more the project's than those under -isystem.
+  for (SearchFolder& folder : folders) {
+    folder.is_system |=
+        has(folder.path, fs::path("site-packages")) || has(folder.path, fs::path("dist-packages"));
+  }
   return folders;
 }
 

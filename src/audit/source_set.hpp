@@ -27,7 +27,7 @@ std::vector<CompileGroup> group_by_flags(const std::vector<plan::CompileCommand>
 struct SourceFile {
   fs::path path;
   Outline outline;
-  bool is_system = false;  ///< Under an -isystem folder.
+  bool is_system = false;  ///< Under an -isystem folder, or in a Python package.
   /// For each include that names one of the set's files: from the item's index to the file's. The others are
   /// the compiler's or the toolkit's, or do not exist.
   std::map<std::size_t, std::size_t> includes;

@@ -151,6 +151,13 @@ TEST_F(GateSearch, TakesMacrosButNoGatesFromSystemHeaders) {
   EXPECT_THAT(search(), ElementsAre("k.cu:2 900, 1000"));
 }
 
+TEST_F(GateSearch, AnInstalledPythonPackageIsNotTheProjects) {
+  scratch.write("venv/site-packages/lib.h",
+                "#if __CUDA_ARCH__ >= 900\n#define LIB_HOPPER 1\nint a;\n#endif\n");
+  add_unit("k.cu", "#include <lib.h>\n#if LIB_HOPPER\nint b;\n#endif\n", {"-Ivenv/site-packages"});
+  EXPECT_THAT(search(), ElementsAre("k.cu:2 900"));
+}
+
 TEST_F(GateSearch, SaysWhatItCouldNotFollow) {
   add_unit("k.cu",
            "#include \"generated.h\"\n#if 0\n#include \"unused.h\"\n#endif\n#if __CUDA_ARCH__ >= 800\nint "
