@@ -36,7 +36,7 @@ std::string new_matrix_text(const Arguments& arguments, const fs::path& project,
       .source = to_text(project.lexically_relative(resolved(file).parent_path())),
       .schema = "matrix.schema.json",
       .cuda = arguments.value("--cuda").value_or("host"),
-      .profile = arguments.value("--profile").value_or("broad"),
+      .profile = arguments.value("--profile").value_or(survey.profile),
       .os = host::this_os(),
       .cpu = host::this_cpu()};
   // Checked here, or the error would point into a file that was never written.
@@ -113,7 +113,7 @@ Subcommand init_command() {
       {{"DIR", "DIR", "The project (default: the current folder)"},
        matrix_option(),
        {"--cuda", "VERSION", "The toolkit to pin (default: host, whichever is found)"},
-       {"--profile", "NAME", "The GPUs to promise (default: broad)"},
+       {"--profile", "NAME", "The GPUs to promise (default: broad, or broad-specific)"},
        {"--build-system", "NAME", "cmake, pip, autotools or make (default: the first that the project has)"},
        {"--action", "REF", "cuship's action, as OWNER/REPOSITORY@TAG or ./PATH"},
        {"--no-workflow", "", "Write only the matrix"},

@@ -89,7 +89,7 @@ std::string starter_matrix(const Survey& survey, const StarterOptions& options) 
   if (options.cpu != Cpu::x64) text += variant_line("cpu: arm64");
   text += variant_line("cuda: " + yaml_scalar(options.cuda),
                        any_toolkit ? "whichever toolkit is found; pin one with \"13.0\"" : "");
-  text += variant_line("profile: " + yaml_scalar(options.profile),
+  text += variant_line("profile: " + yaml_scalar(options.profile.empty() ? survey.profile : options.profile),
                        "the GPUs promised: broad, consumer, datacenter or jetson");
   return text + building_lines(survey) + shipping_lines(survey);
 }

@@ -11,7 +11,7 @@ struct StarterOptions {
   std::string source;  ///< The project's folder, from the matrix's.
   std::string schema;  ///< The JSON Schema, from the matrix's folder.
   std::string cuda = "host";
-  std::string profile = "broad";
+  std::string profile;  ///< Empty: the survey's.
   Os os = Os::linux_os;
   Cpu cpu = Cpu::x64;
 };

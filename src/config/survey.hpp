@@ -16,6 +16,7 @@ struct Survey {
   std::string name;           ///< Fit for a file name.
   Environment cuda_switch;    ///< The CMake option that turns CUDA on, with that value. Empty: there is none.
   std::string native_option;  ///< One that is on by default and tunes for the building machine's CPU.
+  std::string profile = "broad";  ///< The built-in one that suits it.
   std::string arch_variable;
   bool force_archs = false;       ///< It has no way to be given a list.
   std::vector<Strings> commands;  ///< In place of CMake.

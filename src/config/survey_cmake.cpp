@@ -94,7 +94,10 @@ void read_cmake_file(const fs::path& file, CmakeFacts& facts, Survey& survey) {
     facts.installs |= call.name == "install" && has(words, "TARGETS");
     note_variables(call, facts);
     if (call.name != "target_link_libraries" && call.name != "set" && call.name != "list") continue;
-    for (const std::string& word : words) note_libraries(word, survey);
+    for (const std::string& word : words) {
+      note_libraries(word, survey);
+      if (contains(word, "120a")) survey.profile = "broad-specific";
+    }
   }
 }
 

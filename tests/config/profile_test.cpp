@@ -16,7 +16,8 @@ TEST(Profile, BuiltInsPinEveryToolkitWithTargetsItHas) {
       for (const cuda::ArchEntry& entry : pin.archs) EXPECT_TRUE(has(toolkit.targets, entry.arch));
     }
   }
-  EXPECT_THAT(names, ElementsAre("broad", "consumer", "datacenter", "jetson"));
+  EXPECT_THAT(names,
+              ::testing::UnorderedElementsAre("broad", "broad-specific", "consumer", "datacenter", "jetson"));
 }
 
 TEST(Profile, TheNearestOwnFileWins) {

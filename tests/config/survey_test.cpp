@@ -80,6 +80,14 @@ TEST(Survey, ForcesTheListOnlyWhereTheProjectFixesAnOrdinaryOne) {
   EXPECT_FALSE(forces("add_compile_options(-march=native -arch x86_64)"));
 }
 
+TEST(Survey, AProjectThatNeeds120aGetsAProfileWithIt) {
+  const Scratch scratch;
+  scratch.write("CMakeLists.txt", "# Not 120a.");
+  EXPECT_EQ(starter_variant(scratch).profile.value().name, "broad");
+  scratch.write("CMakeLists.txt", "list(APPEND CMAKE_CUDA_ARCHITECTURES 120a-real)");
+  EXPECT_EQ(starter_variant(scratch).profile.value().name, "broad-specific");
+}
+
 TEST(Survey, AMakefileIsInstalledOnlyIfItCanBeToldWhere) {
   const Scratch scratch;
   const auto commands = [&](const std::string& text) {
