@@ -157,6 +157,7 @@ launcher::LauncherSettings set_up_launcher(const plan::Plan& plan) {
   launcher::LauncherSettings settings{
       .workspace = workspace.root,
       .cuship = plan.facts.cuship,
+      .project = plan.project.name,
       .compiles_at_once = plan.parallelism.compiles_at_once(),
       .nvcc_threads = plan.parallelism.nvcc_threads,
       .forced_archs = plan.forced_archs,

@@ -1,7 +1,5 @@
 #include "compiler/compile_line.hpp"
 
-#include <fmt/format.h>
-
 #include "base/system.hpp"
 #include "compiler/msvc_line.hpp"
 
@@ -114,16 +112,6 @@ void apply_aliases(Argument& argument, const std::vector<PathAlias>& aliases) {
   Strings paths = is_list ? split_exactly(argument.value, ',') : Strings{argument.value};
   for (std::string& path : paths) path = aliased(path, aliases);
   argument.set_value(join(paths, ","));
-}
-
-/// nvcc splits option values at commas and hands them to a shell, so keep only plain characters.
-std::string plain_token(const std::string& text) {
-  std::string token;
-  for (const char c : text) {
-    const bool plain = is_letter_or_digit(c) || contains("./_-", std::string_view(&c, 1));
-    token += plain ? std::string(1, c) : fmt::format("+{:02x}", static_cast<unsigned char>(c));
-  }
-  return token;
 }
 
 }  // namespace
@@ -241,29 +229,6 @@ Strings with_aliases(const Strings& argv, const std::vector<PathAlias>& aliases)
   Arguments arguments = read_arguments(argv, driver_of(argv.at(0)));
   for (std::size_t i = 1; i < arguments.size(); ++i) apply_aliases(arguments[i], aliases);
   return words_of(arguments);
-}
-
-std::string object_seed(const std::string& output) {
-  Strings parts = split_exactly(output, '/');
-  const auto names_a_python = [](const std::string& folder) {
-    return contains(folder, "cpython-3") || glob_match("temp.*-3.*", folder) || glob_match("cp3*", folder);
-  };
-  parts.erase(std::remove_if(parts.begin(), parts.end() - 1, names_a_python), parts.end() - 1);
-  return join(parts, "/");
-}
-
-Strings deterministic_nvcc_flags(const CompileLine& line, const std::string& source_name,
-                                 const Version& toolkit) {
-  // The name of a temporary file, which holds the process id, ends up in the object's symbol table.
-  Strings flags = {"--objdir-as-tempdir"};
-  if (!line.cuda) return flags;
-  // The source's real path is hashed into the names of anonymous namespaces.
-  flags.push_back("-Xcudafe=--orig_src_path_name=" + plain_token(source_name));
-  // A file with no ordinary external symbol otherwise gets a random one.
-  if (toolkit >= Version{{13}} && !has_option(read_arguments(line.argv), "-frandom-seed")) {
-    flags.push_back("--frandom-seed=" + plain_token(object_seed(line.output)));
-  }
-  return flags;
 }
 
 }  // namespace cuship::compiler

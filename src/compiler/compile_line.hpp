@@ -57,13 +57,4 @@ std::string aliased(const std::string& path, const std::vector<PathAlias>& alias
 /// Rewrites source, output and include paths with aliased(). Macro values are left alone.
 Strings with_aliases(const Strings& argv, const std::vector<PathAlias>& aliases);
 
-/// What tells an object from the others of its build, where nvcc would take a random name: its path, less any
-/// folder that is named after a Python, as setuptools' build/temp.linux-x86_64-cpython-312 is.
-std::string object_seed(const std::string& output);
-
-/// Flags that make nvcc's output depend on neither the process nor the folder. `source_name` must tell the
-/// source from the project's other files.
-Strings deterministic_nvcc_flags(const CompileLine& line, const std::string& source_name,
-                                 const Version& toolkit);
-
 }  // namespace cuship::compiler

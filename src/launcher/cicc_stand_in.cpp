@@ -43,7 +43,8 @@ class CiccStandIn {
   std::string text_key(const std::string& text_digest) const {
     const bool makes_id = has(line_.words, "--gen_module_id_file");
     const fs::path id_file = to_path(line_.value_of("--module_id_file_name"));
-    return tool_.key({"cicc", text_digest, key_of(line_.without_overridden_path()),
+    const compiler::DeviceToolLine keyed = makes_id ? line_ : line_.without({"--frandom-seed"});
+    return tool_.key({"cicc", text_digest, key_of(keyed.without_overridden_path()),
                       makes_id || !fs::is_regular_file(id_file) ? "" : read_file(id_file),
                       line_.records_source_lines() ? tool_.job.folder_name : "",
                       tool_.job.settings.fingerprint ? "" : "no fingerprint"},

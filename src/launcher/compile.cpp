@@ -23,9 +23,11 @@ enum ObjectPart { output_part, errors_part, object_part, archs_part, device_entr
 
 class Compile {
  public:
-  Compile(const LauncherSettings& settings, const compiler::CompileLine& line, CompileRecord& record)
+  Compile(const LauncherSettings& settings, const compiler::CompileLine& line, const ModuleName& module,
+          CompileRecord& record)
       : settings_(settings),
         line_(line),
+        module_(module),
         record_(record),
         all_words_(line.driver == compiler::Driver::nvcc
                        ? compiler::with_nvcc_variables(line.argv, current_environment())
@@ -81,7 +83,7 @@ class Compile {
   }
 
   ObjectKey take_key() const {
-    return take_object_key(settings_, line_, command_with_threads(1), folder_name());
+    return take_object_key(settings_, line_, command_with_threads(1), folder_name() + module_.seed);
   }
 
   std::optional<ProcessResult> restore(const Store& store, const std::string& key) {
@@ -171,11 +173,12 @@ class Compile {
         why_not_fingerprint_with(toolkit),
         folder_name(),
         compiler::records_source_lines(all_words_) || compiler::uncacheable_option(all_words_).has_value(),
-        toolkit < Version{{13}} && !line_.source.empty() ? compiler::object_seed(line_.output) : ""};
+        toolkit < Version{{13}} ? module_.seed : ""};
   }
 
   const LauncherSettings& settings_;
   const compiler::CompileLine& line_;
+  const ModuleName& module_;
   CompileRecord& record_;
   const Strings all_words_;  ///< With those that nvcc reads from its variables.
   DeviceReport report_;
@@ -184,8 +187,13 @@ class Compile {
 }  // namespace
 
 ProcessResult compile(const LauncherSettings& settings, const compiler::CompileLine& line,
-                      CompileRecord& record) {
-  return Compile(settings, line, record).run();
+                      const ModuleName& module, CompileRecord& record) {
+  compiler::CompileLine named = line;
+  if (!module.seed.empty()) {
+    const Version toolkit = nvcc_version(find_compiler(line.argv.front()), settings.memos());
+    for (std::string& flag : module_flags(module, line, toolkit)) named.argv.push_back(std::move(flag));
+  }
+  return Compile(settings, named, module, record).run();
 }
 
 }  // namespace cuship::launcher

@@ -4,7 +4,7 @@
 #include "base/sha256.hpp"
 #include "compiler/interception.hpp"
 #include "launcher/compile.hpp"
-#include "launcher/compiler_identity.hpp"
+#include "launcher/module_name.hpp"
 #include "launcher/python_packages.hpp"
 
 namespace cuship::launcher {
@@ -43,13 +43,8 @@ compiler::CompileLine normalised(const LauncherSettings& settings, compiler::Com
   line = compiler::read_compile_line(argv);
   if (line.driver != compiler::Driver::nvcc || is_tied_to_folder(line)) return line;
 
-  const fs::path source = (folder / to_path(line.source)).lexically_normal();
-  const bool in_users_folder = settings.in_place && is_within(source, *settings.in_place);
-  const std::string name =
-      in_users_folder ? to_text(source.lexically_relative(*settings.in_place)) : line.source;
-  const Version toolkit = nvcc_version(find_compiler(argv.front()), settings.memos());
-  for (std::string& flag : compiler::deterministic_nvcc_flags(line, name, toolkit))
-    line.argv.push_back(std::move(flag));
+  // The name of a temporary file, which holds the process id, would end up in the object's symbol table.
+  line.argv.emplace_back("--objdir-as-tempdir");
   // __FILE__ in the toolkit's own headers would tie the output to where it is installed.
   const std::string& root = settings.toolkit_root;
   if (root.starts_with('/') && is_plain_word(root) && root.find_first_of(",=") == std::string::npos)
@@ -136,7 +131,11 @@ ProcessResult launch(const LauncherSettings& settings, Strings argv) {
   if (is_another_shards(settings, line)) return {run_in_our_place(placeholder_command(settings, line))};
 
   CompileRecord record{line.argv, fs::current_path(), line.source, line.output, line.cuda};
-  ProcessResult result = compile(settings, normalised(settings, line), record);
+  std::optional<ModuleClaim> module;
+  if (line.cuda && !line.source.empty() && !is_tied_to_folder(line)) module.emplace(settings, line);
+  ProcessResult result =
+      compile(settings, normalised(settings, line), module ? module->name() : ModuleName{}, record);
+  if (module && result.ok()) module->keep();
   record.exit_code = result.exit_code;
   record.pass = settings.pass;
   write_record(settings.records(), record);

@@ -29,6 +29,7 @@ void write_launcher_settings(const fs::path& file, const LauncherSettings& setti
     share = {{"index", given->index}, {"count", given->count}, {"owners", given->owners}};
   write_file(file, dump({{"workspace", to_text(settings.workspace)},
                          {"cuship", to_text(settings.cuship)},
+                         {"project", settings.project},
                          {"in_place", settings.in_place ? Json(to_text(*settings.in_place)) : Json()},
                          {"aliases", aliases},
                          {"toolkit_root", settings.toolkit_root},
@@ -47,7 +48,7 @@ void write_launcher_settings(const fs::path& file, const LauncherSettings& setti
 
 LauncherSettings read_launcher_settings(const fs::path& file) {
   const Json json = parse_json(read_file(file), to_text(file));
-  LauncherSettings settings{path_at(json, "workspace"), path_at(json, "cuship")};
+  LauncherSettings settings{path_at(json, "workspace"), path_at(json, "cuship"), json.at("project")};
   if (!json.at("in_place").is_null()) settings.in_place = path_at(json, "in_place");
   for (const Json& item : json.at("aliases")) settings.aliases.push_back({item.at("real"), item.at("alias")});
   settings.toolkit_root = json.at("toolkit_root");

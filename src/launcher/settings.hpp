@@ -23,7 +23,8 @@ struct ShardShare {
 
 struct LauncherSettings {
   fs::path workspace;
-  fs::path cuship;  ///< This program.
+  fs::path cuship;      ///< This program.
+  std::string project;  ///< Its name, which keeps its CUDA modules apart from those of other projects.
   /// With `cuship exec`, the user's folder. Outputs then name their real folders, as they would without
   /// cuship.
   std::optional<fs::path> in_place;
@@ -42,6 +43,7 @@ struct LauncherSettings {
   int pass = 0;  ///< Counts the Pythons that were built for before this one.
 
   fs::path memos() const { return workspace / "memos"; }
+  fs::path module_names() const { return workspace / "module-names"; }
   fs::path records() const { return workspace / "records"; }
   /// It exists once a shard has left a file to another.
   fs::path placeholder() const { return workspace / "placeholder.cpp"; }

@@ -118,8 +118,7 @@ TEST_F(KernelReuse, TheObjectIsTheOneThatNvccMakesByItself) {
   scratch.write("common.h", "int declared(int);\n");
   ASSERT_EQ(compile("").kernels(), "1 reused, 0 compiled");
   const std::string cached = read_file(scratch / "k.o");
-  scratch.must_run({"nvcc", "-c", "k.cu", "-o", "k.o", "-objtemp", "-Xcudafe=--orig_src_path_name=k.cu",
-                    "-frandom-seed=k.o"});
+  scratch.must_run({"nvcc", "-c", "k.cu", "-o", "k.o", "-objtemp"});
   EXPECT_TRUE(cached == read_file(scratch / "k.o"));
 }
 
