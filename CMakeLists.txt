@@ -22,7 +22,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # Each library comes after those that it uses.
-set(CUSHIP_LIBRARIES base cuda binary archive host config compiler launcher init audit/scan audit/gates audit/loader audit
+set(CUSHIP_LIBRARIES base cache cuda binary archive host config compiler launcher init audit/scan audit/gates audit/loader audit
                      audit/render plan probe build package manifest release github)
 foreach(folder ${CUSHIP_LIBRARIES} cli)
   add_subdirectory(src/${folder})

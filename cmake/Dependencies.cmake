@@ -25,6 +25,7 @@ endif()
 
 cuship_find_library(archive archive.h archive)
 cuship_find_library(deflate libdeflate.h deflate)
+cuship_find_library(hiredis hiredis/hiredis.h hiredis)
 cuship_find_library(lz4 lz4.h lz4)
 cuship_find_library(lzma lzma.h lzma)
 cuship_find_library(utf8proc utf8proc.h utf8proc)

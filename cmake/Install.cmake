@@ -46,4 +46,4 @@ string(REPLACE "/" "_" libraries "${CUSHIP_LIBRARIES}")
 list(REVERSE libraries)
 list(TRANSFORM libraries REPLACE ".+" "$<TARGET_FILE:cuship_\\0>")
 target_link_libraries(cuship_static PRIVATE
-                      ${libraries} yaml-cpp utf8proc archive deflate nettle acl lzma lz4 bz2 z "${CUSHIP_STATIC_ZSTD}")
+                      ${libraries} yaml-cpp utf8proc archive deflate hiredis nettle acl lzma lz4 bz2 z "${CUSHIP_STATIC_ZSTD}")

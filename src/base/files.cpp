@@ -13,8 +13,8 @@
 namespace cuship {
 namespace {
 
-std::error_code write_in_place(const fs::path& path, std::string_view content) {
-  std::ofstream stream(path, std::ios::binary);
+std::error_code write_in_place(const fs::path& path, std::string_view content, std::ios::openmode mode = {}) {
+  std::ofstream stream(path, std::ios::binary | mode);
   stream.write(content.data(), static_cast<std::streamsize>(content.size()));
   stream.close();
   return {stream ? 0 : (errno != 0 ? errno : EIO), std::generic_category()};
@@ -46,21 +46,30 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 }
 
 std::string read_file(const fs::path& path) {
-  const auto fail = [&](const std::string& why) {
-    return Error(Failure::input, "cannot read the file: " + why, "check the path and its permissions",
-                 {to_text(path)});
-  };
+  if (std::optional<std::string> content = read_if_readable(path)) return std::move(*content);
+  const std::string why = std::generic_category().message(errno);
   std::error_code ignored;
-  if (fs::is_directory(path, ignored)) throw fail("it is a folder");
+  throw Error(Failure::input,
+              "cannot read the file: " + (fs::is_directory(path, ignored) ? "it is a folder" : why),
+              "check the path and its permissions", {to_text(path)});
+}
+
+std::optional<std::string> read_if_readable(const fs::path& path) {
   std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw fail(std::generic_category().message(errno));
+  if (!stream) return std::nullopt;
   std::string content;
+  std::error_code unknown;
+  if (const std::uintmax_t size = fs::file_size(path, unknown); !unknown) content.reserve(size);
   char block[1 << 15];
   while (stream.read(block, sizeof block) || stream.gcount() > 0) {
     content.append(block, static_cast<std::size_t>(stream.gcount()));
   }
-  if (stream.bad()) throw fail(std::generic_category().message(errno));
-  return content;
+  return stream.bad() ? std::nullopt : std::optional(std::move(content));
+}
+
+void append_to_file(const fs::path& path, std::string_view text) {
+  if (const std::error_code error = write_in_place(path, text, std::ios::app))
+    throw cannot_write(path, error);
 }
 
 void write_file(const fs::path& path, std::string_view content) {

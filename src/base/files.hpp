@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,11 @@ fs::path resolved(const fs::path& path);
 bool is_within(const fs::path& path, const fs::path& folder);
 
 std::string read_file(const fs::path& path);
+/// The same, but nothing in place of an error.
+std::optional<std::string> read_if_readable(const fs::path& path);
+/// Adds `text` in one write, so that several processes can add lines to one file. Creates the file, but no
+/// folder.
+void append_to_file(const fs::path& path, std::string_view text);
 /// Replaces the file, and creates missing folders. Readers see the old file or the new one, never a part.
 void write_file(const fs::path& path, std::string_view content);
 /// As write_file(), for an output that the user names. A link, a pipe or a device such as /dev/null is

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "base/rule_table.hpp"
@@ -15,6 +16,7 @@ struct Location {
   int column = 0;
 
   bool operator==(const Location&) const = default;
+  static auto fields(auto& self) { return std::tie(self.file, self.line, self.column); }
 };
 
 enum class Severity { note, warning, error };
@@ -61,6 +63,10 @@ struct Finding {
   void set_severity(Severity wanted);
 
   bool operator==(const Finding&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.rule, self.severity, self.message, self.fix, self.location, self.subject,
+                    self.modules);
+  }
 };
 
 using Findings = std::vector<Finding>;

@@ -46,9 +46,32 @@ std::optional<int> terminal_width();
 /// Makes `link` another name for the folder `target`. False where the system cannot.
 bool link_folder(const fs::path& target, const fs::path& link);
 
-/// Text that changes whenever the file is written or replaced, or a link of this name is pointed elsewhere.
-/// Empty if there is no such file.
-std::string file_stamp(const fs::path& file);
+/// What a path leads to, with links followed.
+struct FileState {
+  enum class Kind { absent, file, folder, other };
+
+  Kind kind = Kind::absent;
+  bool is_link = false;
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::uint64_t size = 0;
+  std::int64_t modified = 0;  ///< In nanoseconds. A program can set this back.
+  /// When the file, or a link of this name, was last changed in any way. No program can set that back, but
+  /// Windows does not tell it.
+  std::int64_t changed = 0;
+
+  bool operator==(const FileState&) const = default;
+};
+
+/// `path` is UTF-8. It is not an fs::path, because a cache hit asks this of thousands.
+FileState file_state(const std::string& path);
+
+/// Whether any change to the file from now on will give it another state. That is not so while the clock that
+/// dates files still shows the time of its last change.
+bool shows_next_change(const FileState& state);
+
+/// Dates the file now. Returns whether it exists.
+bool touch_file(const fs::path& file);
 
 /// Whether `file` was written, or had its mode set, no earlier than `reference` was. Except on Windows, a
 /// date that a program has set back does not hide that.
@@ -57,9 +80,15 @@ bool changed_since(const fs::path& file, const fs::path& reference);
 /// Why this user cannot make files in `folder`, or cannot create it. Writes nothing. Windows does not tell.
 std::error_code write_denial(const fs::path& folder);
 
+/// Whether programs and libraries may be run from `folder`, which the mount option noexec forbids.
+bool allows_programs(const fs::path& folder);
+
 /// From now on Ctrl-C and requests to terminate only set a flag, so that work can unwind cleanly.
 void catch_interrupts();
 bool interrupted();
+
+/// From now on a write to a closed socket fails, and does not end this process. Children are not affected.
+void survive_broken_pipes();
 
 /// An exclusive lock between processes. The system drops it if the holder dies.
 class FileLock {

@@ -1,8 +1,8 @@
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -16,6 +16,10 @@ namespace cuship {
 namespace {
 
 std::atomic<bool> interrupt_requested{false};
+
+constexpr std::int64_t second = 1'000'000'000;
+
+std::int64_t nanoseconds(const timespec& time) { return time.tv_sec * second + time.tv_nsec; }
 
 }  // namespace
 
@@ -73,13 +77,31 @@ bool link_folder(const fs::path& target, const fs::path& link) {
   return !error;
 }
 
-std::string file_stamp(const fs::path& file) {
-  struct stat name {};
-  struct stat content {};
-  if (lstat(file.c_str(), &name) != 0 || stat(file.c_str(), &content) != 0) return {};
-  // A program can set a file's modification time back, but not its change time.
-  return fmt::format("{} {} {}.{} {}.{}", content.st_ino, content.st_size, content.st_ctim.tv_sec,
-                     content.st_ctim.tv_nsec, name.st_ctim.tv_sec, name.st_ctim.tv_nsec);
+FileState file_state(const std::string& path) {
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0) return {};
+  const bool is_link = S_ISLNK(status.st_mode);
+  const std::int64_t link_changed = nanoseconds(status.st_ctim);
+  if (is_link && stat(path.c_str(), &status) != 0) return {};
+  using enum FileState::Kind;
+  return {S_ISREG(status.st_mode) ? file : (S_ISDIR(status.st_mode) ? folder : other),
+          is_link,
+          status.st_dev,
+          status.st_ino,
+          static_cast<std::uint64_t>(status.st_size),
+          nanoseconds(status.st_mtim),
+          std::max(link_changed, nanoseconds(status.st_ctim))};
+}
+
+bool shows_next_change(const FileState& state) {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME_COARSE, &now);
+  // Some file systems count in whole seconds, and FAT in twos.
+  return state.changed + (state.changed % second == 0 ? 2 * second : 0) < nanoseconds(now);
+}
+
+bool touch_file(const fs::path& file) {
+  return utimensat(AT_FDCWD, file.c_str(), nullptr, 0) == 0 || errno != ENOENT;
 }
 
 bool changed_since(const fs::path& file, const fs::path& reference) {
@@ -100,6 +122,11 @@ std::error_code write_denial(const fs::path& folder) {
              : error;
 }
 
+bool allows_programs(const fs::path& folder) {
+  struct statvfs mount {};
+  return statvfs(folder.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) == 0;
+}
+
 void catch_interrupts() {
   struct sigaction action {};
   action.sa_handler = [](int /*signal*/) { interrupt_requested = true; };
@@ -111,6 +138,11 @@ void catch_interrupts() {
 }
 
 bool interrupted() { return interrupt_requested; }
+
+void survive_broken_pipes() {
+  std::signal(SIGPIPE,
+              [](int /*signal*/) {});  // Unlike SIG_IGN, a handler is not inherited by other programs.
+}
 
 std::optional<std::intptr_t> FileLock::try_lock(const fs::path& file) {
   fs::create_directories(file.parent_path());

@@ -122,11 +122,28 @@ void catch_interrupts() { SetConsoleCtrlHandler(on_console_event, TRUE); }
 
 bool interrupted() { return interrupt_requested; }
 
-std::string file_stamp(const fs::path& file) {
+FileState file_state(const std::string& path) {
+  const fs::path file = to_path(path);
   std::error_code missing;
-  const auto written = fs::last_write_time(file, missing).time_since_epoch().count();
-  return missing ? "" : std::to_string(written) + " " + std::to_string(fs::file_size(file, missing));
+  const fs::file_status status = fs::status(file, missing);
+  if (!fs::is_regular_file(status))
+    return {fs::is_directory(status) ? FileState::Kind::folder : FileState::Kind::absent};
+  const std::int64_t written = fs::last_write_time(file, missing).time_since_epoch().count();
+  // The path stands in for the file's identity.
+  const std::uint64_t identity = std::hash<std::string>()(to_text(fs::absolute(file, missing)));
+  return {FileState::Kind::file, false, 0, identity, fs::file_size(file, missing), written, written};
 }
+
+/// A copy keeps its source's date here, so only files as large as a toolchain's programs are trusted to show.
+bool shows_next_change(const FileState& state) { return state.size >= 1'000'000; }
+
+bool touch_file(const fs::path& file) {
+  std::error_code failed;
+  fs::last_write_time(file, fs::file_time_type::clock::now(), failed);
+  return !failed || fs::exists(file, failed);
+}
+
+void survive_broken_pipes() {}
 
 bool changed_since(const fs::path& file, const fs::path& reference) {
   std::error_code missing;
@@ -134,6 +151,8 @@ bool changed_since(const fs::path& file, const fs::path& reference) {
 }
 
 std::error_code write_denial(const fs::path& /*folder*/) { return {}; }
+
+bool allows_programs(const fs::path& /*folder*/) { return true; }
 
 std::optional<std::intptr_t> FileLock::try_lock(const fs::path& file) {
   fs::create_directories(file.parent_path());

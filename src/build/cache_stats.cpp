@@ -6,7 +6,6 @@
 
 #include "base/redaction.hpp"
 #include "build/compile_names.hpp"
-#include "build/workspace.hpp"
 #include "probe/history.hpp"
 
 namespace cuship::build {
@@ -32,13 +31,10 @@ std::vector<FileTime> slowest_of(const std::vector<launcher::CompileRecord>& rec
 }
 
 /// Reports a cache that is too small for this build, or that had nothing for its CUDA files.
-Findings check_cache_size(const CacheUse& use, std::uint64_t limit, bool was_full, std::size_t entries_used,
-                          bool had_history) {
+Findings check_cache_size(const CacheUse& use, std::uint64_t limit, bool was_full, bool had_history) {
   Findings findings;
-  const int cached = use.cuda.hits + use.cuda.misses + use.cpp.hits + use.cpp.misses;
-  const bool lost_own = entries_used < static_cast<std::size_t>(cached);
   // Dropping old entries is normal. It hurts when the cache cannot hold this build twice.
-  if (use.footprint > limit || (was_full && (lost_own || use.footprint * 2 > limit))) {
+  if (use.footprint > limit || (was_full && use.footprint * 2 > limit)) {
     findings.push_back(
         {"cache-thrashing",
          fmt::format("the compiler cache is full at {}, and drops entries that the next build needs",
@@ -55,22 +51,25 @@ Findings check_cache_size(const CacheUse& use, std::uint64_t limit, bool was_ful
   return findings;
 }
 
-Findings check_uncached(const plan::Plan& plan, const std::vector<launcher::CompileRecord>& records) {
-  Findings findings;
+Findings check_uncached(const launcher::LauncherSettings& launcher,
+                        const std::vector<launcher::CompileRecord>& records) {
   std::map<std::pair<std::string, bool>, std::size_t> uncached;
   for (const launcher::CompileRecord& record : records) {
-    if (record.result == launcher::CacheResult::uncached && record.exit_code == 0)
-      ++uncached[{record.uncacheable_reason.value_or(""), record.refused_by_store}];
+    if (record.result != launcher::CacheResult::uncached || record.exit_code != 0) continue;
+    const bool wants_ccache = launcher.ccache.empty() &&
+                              compiler::suits_ccache(compiler::read_compile_line(record.argv)) &&
+                              compiler::uncacheable_option(record.argv, compiler::Driver::gcc_like);
+    ++uncached[{record.uncacheable_reason.value_or(""), wants_ccache}];
   }
+  Findings findings;
   for (const auto& [cause, number] : uncached) {
-    const auto& [reason, refused_by_store] = cause;
-    findings.push_back({"cache-bypassed",
-                        fmt::format("{} of {} compiles could not be cached: {}", number, records.size(),
-                                    without_secret(reason)),
-                        refused_by_store
-                            ? "a ccache newer than " + to_string(plan.facts.programs.ccache.value().version) +
-                                  " may take them"
-                            : ""});
+    const auto& [reason, wants_ccache] = cause;
+    findings.push_back(
+        {"cache-bypassed",
+         fmt::format("{} of {} compiles could not be cached: {}", number, records.size(),
+                     without_secret(reason)),
+         wants_ccache ? "install ccache, or build with --install-toolkit; cuship hands such compiles to it"
+                      : ""});
   }
   return findings;
 }
@@ -90,22 +89,65 @@ Findings check_fingerprints(const std::vector<launcher::CompileRecord>& records)
   return findings;
 }
 
-Findings check_remote(const plan::Plan& plan, const launcher::Store& store) {
-  const auto fault = store.remote_fault();
-  if (!fault) return {};
-  if (fault == launcher::RemoteFault::no_answer) {
-    return {{"remote-cache", "the cache's remote storage did not answer, so this build went on without it",
-             "check its URL, and that it is up"}};
+std::optional<Finding> remote_fault(const plan::Plan& plan, const cache::StoreSettings& store) {
+  if (const auto what = cache::noted_fault(store, cache::Fault::remote_url)) {
+    return Finding{"remote-cache",
+                   "cuship cannot use the remote storage's URL, so this build went without it: " + *what,
+                   "give a redis://, http:// or file:// URL", plan.variant.place("remote-cache")};
   }
-  return {{"remote-cache", "ccache cannot use the remote storage's URL, so this build went without it",
-           "give a redis://, http:// or file:// URL; other schemes need a ccache that has them",
-           plan.variant.place("remote-cache")}};
+  if (const auto what = cache::noted_fault(store, cache::Fault::remote_failed)) {
+    return Finding{
+        "remote-cache",
+        "the cache's remote storage failed or did not answer, so this build went on without it: " + *what,
+        "check its URL, and that it is up; if you may only read it, add |read-only to the URL"};
+  }
+  if (const auto what = cache::noted_fault(store, cache::Fault::remote_slow)) {
+    return Finding{"remote-cache",
+                   "the cache's remote storage is too slow, so this build went on without it: " + *what,
+                   "check the server and the network, or use one that is nearer"};
+  }
+  if (const auto what = cache::noted_fault(store, cache::Fault::remote_damaged))
+    return Finding{"remote-cache", "in the cache's remote storage, " + *what,
+                   "check the server, and any proxy before it"};
+  return std::nullopt;
 }
 
-Findings check_eviction(const std::optional<std::string>& complaint) {
-  if (!complaint) return {};
-  return {{"cache-failed", "ccache could not drop the cache's old entries; " + *complaint,
-           "check the cache folder's permissions, or install ccache again"}};
+Findings cache_faults(const plan::Plan& plan, const launcher::LauncherSettings& launcher) {
+  Findings findings;
+  if (const auto what = cache::noted_fault(*launcher.store, cache::Fault::local)) {
+    findings.push_back({"cache-failed",
+                        "the compiler cache failed, and the build went on without that part of it: " + *what,
+                        "check its folder's permissions and free space; `cuship cache clear` empties it",
+                        {to_text(launcher.store->folder)}});
+  }
+  if (const auto finding = remote_fault(plan, *launcher.store)) findings.push_back(*finding);
+  return findings;
+}
+
+/// Pairs each running total's name with its place in `use`.
+std::map<std::string, int*> totals_in(CacheUse& use) {
+  return {{"cuda-hits", &use.cuda.hits},          {"cuda-misses", &use.cuda.misses},
+          {"cuda-uncached", &use.cuda.uncached},  {"cpp-hits", &use.cpp.hits},
+          {"cpp-misses", &use.cpp.misses},        {"cpp-uncached", &use.cpp.uncached},
+          {"kernels-reused", &use.device.reused}, {"kernels-compiled", &use.device.compiled}};
+}
+
+/// Measures what the build used, adds it to the totals, and evicts. Returns whether anything had to go.
+bool settle_store(const cache::StoreSettings& settings, CacheUse& use) {
+  const cache::LocalStore store(settings.folder);
+  for (const std::string& name : cache::entries_used(settings))
+    use.footprint += file_state(to_text(store.file_of(name))).size;
+  bool was_full = false;
+  try {
+    cache::Counts counts;
+    for (const auto& [name, total] : totals_in(use)) counts[name] = *total;
+    was_full = store.keep_within(settings.size);
+    store.add_counts(counts);
+  } catch (const std::exception& problem) {
+    cache::note_fault(settings, cache::Fault::local, problem.what());
+  }
+  use.size = store.size();
+  return was_full;
 }
 
 /// Notes what a compile that really ran has cost.
@@ -120,22 +162,23 @@ void measure(plan::CompileCost& cost, const launcher::CompileRecord& record) {
 
 }  // namespace
 
-StoreBaseline store_baseline(const launcher::LauncherSettings& launcher) {
-  if (!launcher.store) return {};
-  const launcher::Store store(*launcher.store);
-  return {store.now(), store.times_full()};
+fs::file_time_type start_of_use(const launcher::LauncherSettings& launcher) {
+  try {
+    return launcher.store ? cache::LocalStore(launcher.store->folder).now() : fs::file_time_type::min();
+  } catch (const std::exception&) {
+    return fs::file_time_type::min();  // Nothing is pruned from a store that cannot be written.
+  }
 }
 
-std::vector<launcher::StoreEntry> entries_used_since(const launcher::Store& store,
-                                                     const StoreBaseline& baseline) {
-  std::vector<launcher::StoreEntry> entries = store.entries();
-  std::erase_if(entries, [&](const launcher::StoreEntry& entry) { return entry.last_used < baseline.time; });
-  return entries;
+CacheUse total_use(const cache::LocalStore& store) {
+  CacheUse use{.size = store.size_on_disk()};
+  cache::Counts counts = store.counts();
+  for (const auto& [name, total] : totals_in(use)) *total = static_cast<int>(counts[name]);
+  return use;
 }
 
 CompileStats record_stats(const plan::Plan& plan, const launcher::LauncherSettings& launcher,
-                          const StoreBaseline& baseline, plan::Measurements known) {
-  const std::vector<launcher::CompileRecord> records = launcher::read_records(launcher.records());
+                          const std::vector<launcher::CompileRecord>& records, plan::Measurements known) {
   CompileStats stats{.slowest = slowest_of(records, plan)};
   for (const launcher::CompileRecord& record : records) {
     count(record.cuda ? stats.cache.cuda : stats.cache.cpp, record.result);
@@ -148,43 +191,35 @@ CompileStats record_stats(const plan::Plan& plan, const launcher::LauncherSettin
     stats.fresh.compiles[object] = known.compiles[object];
   }
   stats.cache.recompiled = explain_compiles(plan, launcher, records);
-  stats.cache.since = baseline.time;
 
   if (launcher.store) {
-    const launcher::Store store(*launcher.store);
-    std::size_t entries_used = 0;
-    for (const launcher::StoreEntry& entry : store.entries()) {
-      stats.cache.size += entry.bytes;
-      if (entry.last_used < baseline.time) continue;
-      stats.cache.footprint += entry.bytes;
-      ++entries_used;
-    }
-    stats.findings =
-        check_cache_size(stats.cache, launcher.store->size, store.times_full() > baseline.times_full,
-                         entries_used, known.cache_bytes > 0);
-    append(stats.findings, check_uncached(plan, records));
+    const bool was_full = settle_store(*launcher.store, stats.cache);
+    stats.findings = check_cache_size(stats.cache, launcher.store->size, was_full, known.cache_bytes > 0);
+    append(stats.findings, check_uncached(launcher, records));
     append(stats.findings, check_fingerprints(records));
-    append(stats.findings, check_remote(plan, store));
+    append(stats.findings, cache_faults(plan, launcher));
     // A shard, or a build that stopped, has used only a part of the variant's entries.
     known.cache_bytes =
         std::max(stats.cache.footprint, records.size() < known.compiles.size() ? known.cache_bytes : 0);
   }
-  append(stats.findings, probe::save_measurements(plan, known));
+  // A cache that cannot be written has had its one warning.
+  const Findings unsaved = probe::save_measurements(plan, known);
+  if (!has(stats.findings, "cache-failed", &Finding::rule) && !has(plan.findings, "no-cache", &Finding::rule))
+    append(stats.findings, unsaved);
   return stats;
 }
 
-Findings evict(const launcher::LauncherSettings& launcher) {
-  return launcher.store
-             ? check_eviction(launcher::Store(*launcher.store).evict_unused_for(plan::unused_lifetime))
-             : Findings{};
-}
-
 Pruned prune_cache(const plan::Plan& plan, fs::file_time_type time) {
-  const TempFolder scratch;
-  const launcher::Store store(store_settings(plan, scratch.path()));
-  store.open(plan.facts.cuship);
-  Pruned pruned{.findings = check_eviction(store.evict_unused_since(time))};
-  for (const launcher::StoreEntry& entry : store.entries()) pruned.size += entry.bytes;
+  const cache::LocalStore store(plan.cache.value().folder);
+  Pruned pruned;
+  try {
+    store.drop_unused_since(time);
+  } catch (const std::exception& problem) {
+    pruned.findings = {{"cache-failed",
+                        std::string("the cache's unused entries could not be dropped: ") + problem.what(),
+                        "check the cache folder's permissions"}};
+  }
+  pruned.size = store.size();
   return pruned;
 }
 

@@ -29,19 +29,13 @@ struct CacheUse {
   std::vector<Recompiled> recompiled;
   std::uint64_t footprint = 0;  ///< Bytes of the entries that this build used.
   std::uint64_t size = 0;       ///< Bytes that the cache holds now.
-  fs::file_time_type since;     ///< An entry that is no older has been used by this build.
 };
 
-/// The state of the store before a compile, against which its use is measured. Empty without a cache.
-struct StoreBaseline {
-  fs::file_time_type time;  ///< An entry that is no older has been used by this build.
-  std::int64_t times_full = 0;
-};
+/// The time from which on an entry counts as used by this build.
+fs::file_time_type start_of_use(const launcher::LauncherSettings& launcher);
 
-StoreBaseline store_baseline(const launcher::LauncherSettings& launcher);
-
-std::vector<launcher::StoreEntry> entries_used_since(const launcher::Store& store,
-                                                     const StoreBaseline& baseline);
+/// What all builds have got from `store` since it was last cleared, and its size.
+CacheUse total_use(const cache::LocalStore& store);
 
 struct CompileStats {
   CacheUse cache;
@@ -50,13 +44,10 @@ struct CompileStats {
   Findings findings;              ///< What kept the cache from helping.
 };
 
-/// Adds up the launcher's records, and saves the measurements for the next build. `known` are earlier
-/// measurements, which stay for files that were not compiled now.
+/// Adds up the launcher's records, saves the measurements for the next build, and evicts what does not fit.
+/// `known` are earlier measurements, which stay for files that were not compiled now.
 CompileStats record_stats(const plan::Plan& plan, const launcher::LauncherSettings& launcher,
-                          const StoreBaseline& baseline, plan::Measurements known);
-
-/// Drops the entries that no build has used for a week.
-Findings evict(const launcher::LauncherSettings& launcher);
+                          const std::vector<launcher::CompileRecord>& records, plan::Measurements known);
 
 struct Pruned {
   std::uint64_t size = 0;  ///< The bytes that are left.

@@ -6,8 +6,7 @@
 
 #include "base/redaction.hpp"
 #include "build/compile_names.hpp"
-#include "config/variables.hpp"
-#include "plan/variables.hpp"
+#include "build/workspace.hpp"
 
 namespace cuship::build {
 namespace {
@@ -55,21 +54,12 @@ void add_cause(Strings& causes, fmt::format_string<std::string> pattern, const S
 /// The last inputs of each file, by its source and then by its object.
 using History = std::map<std::string, std::map<std::string, launcher::CompileInputs>>;
 
-History read_history(const Strings& parts) {
+struct StoredHistory {
+  static constexpr std::string_view type = "history 1";
   History history;
-  for (std::size_t i = 0; i + 2 < parts.size(); i += 3)
-    history[parts[i]][parts[i + 1]] = launcher::read_inputs(parse_json(parts[i + 2], "the compiler cache"));
-  return history;
-}
 
-Strings history_parts(const History& history) {
-  Strings parts;
-  for (const auto& [source, objects] : history) {
-    for (const auto& [object, inputs] : objects)
-      parts.insert(parts.end(), {source, object, dump(launcher::inputs_json(inputs))});
-  }
-  return parts;
-}
+  static auto fields(auto& self) { return std::tie(self.history); }
+};
 
 /// A source outside the project may be in a folder that has a new name in every build.
 std::string lasting_name(const std::string& source) {
@@ -122,20 +112,17 @@ std::string what_changed(const launcher::CompileInputs& before, const launcher::
 
 std::vector<Recompiled> explain_compiles(const plan::Plan& plan, const launcher::LauncherSettings& launcher,
                                          const std::vector<launcher::CompileRecord>& records) {
-  const std::string key = launcher::key_of({"history 1", plan.project.name, plan.variant.name});
-  const auto store =
-      launcher.store ? std::optional(launcher::Store(
-                           *launcher.store, config::expand(plan::build_variable(plan, remote_cache_variable),
-                                                           plan::secret_variables(plan))))
-                     : std::nullopt;
-  History history = store ? read_history(store->get(key).value_or(Strings{})) : History{};
-  History current;
+  const std::string key = cache::key_of({plan.project.name, plan.variant.name});
+  std::optional<cache::Store> store;
+  if (launcher.store) store.emplace(*launcher.store, remote_storage(plan));
+  History history = store ? store->get<StoredHistory>(key).value_or(StoredHistory{}).history : History{};
+  std::map<std::string, std::map<std::string, const launcher::CompileInputs*>> current;
   std::vector<Recompiled> recompiled;
   for (const launcher::CompileRecord& record : records) {
     if (record.exit_code != 0) continue;
     const std::string source = source_name(plan, record);
     if (!record.inputs.key.empty() && record.pass == 0)
-      current[lasting_name(source)][object_name(plan, record)] = record.inputs;
+      current[lasting_name(source)][object_name(plan, record)] = &record.inputs;
     if (record.result == launcher::CacheResult::hit) continue;
     const bool is_for_another_python = record.pass > 0 && !record.uncacheable_reason;
     recompiled.push_back(
@@ -145,8 +132,18 @@ std::vector<Recompiled> explain_compiles(const plan::Plan& plan, const launcher:
   std::ranges::stable_sort(recompiled, {}, &Recompiled::file);
   // A shard's history would replace that of the whole build when the shards are merged.
   if (!store || current.empty() || plan.options.shard) return recompiled;
-  current.merge(history);
-  store->put(key, history_parts(current));
+  bool is_news = false;
+  for (const auto& [source, objects] : current) {
+    auto& known = history[source];
+    const auto is_known = [&](const auto& object) {
+      return known.contains(object.first) && known.at(object.first).key == object.second->key;
+    };
+    if (std::ranges::all_of(objects, is_known)) continue;
+    is_news = true;
+    known.clear();
+    for (const auto& [object, inputs] : objects) known[object] = *inputs;
+  }
+  if (is_news) store->put(key, StoredHistory{std::move(history)});
   return recompiled;
 }
 

@@ -109,7 +109,6 @@ Finding halve_parallelism(plan::Parallelism& parallelism, const std::string& kil
 
 void run_compile_step(const plan::Plan& plan, const plan::Step& step, const CompileWatch& watch,
                       launcher::LauncherSettings launcher, plan::Parallelism& parallelism, Log& log) {
-  launcher.stray_flag = watch.stray_flag();
   for (;;) {
     launcher.compiles_at_once = parallelism.compiles_at_once();
     launcher.nvcc_threads = parallelism.nvcc_threads;

@@ -8,7 +8,8 @@
 
 namespace cuship::embedded {
 std::string_view interceptor_library();
-}
+std::string_view watcher_library();
+}  // namespace cuship::embedded
 
 namespace cuship::build {
 namespace {
@@ -23,9 +24,11 @@ fs::path plain_temporary_folder() {
 
 CompileWatch::CompileWatch(const plan::Workspace& workspace) : folder_(plain_temporary_folder()) {
   if constexpr (!on_windows) {
-    // The library itself is in the workspace, since programs may not be run from a temporary folder.
+    // The libraries themselves are in the workspace, since programs may not be run from a temporary folder.
     write_file(workspace.interceptor(), embedded::interceptor_library());
     fs::create_symlink(workspace.interceptor(), folder_.path() / plan::interceptor_name);
+    write_file(workspace.watcher(), embedded::watcher_library());
+    fs::create_symlink(workspace.watcher(), watcher());
   }
 }
 
@@ -34,6 +37,8 @@ plan::Step CompileWatch::watched(const plan::Step& step) const {
 }
 
 std::string CompileWatch::stray_flag() const { return plan::nvcc_log_flag(to_text(folder_.path())); }
+
+fs::path CompileWatch::watcher() const { return on_windows ? fs::path() : folder_.path() / "watcher.so"; }
 
 Strings CompileWatch::stray_sources() const {
   const fs::path log = folder_.path() / plan::nvcc_log_name;

@@ -20,6 +20,8 @@ class CompileWatch {
   plan::Step watched(const plan::Step& step) const;
   /// What the launcher must take out of NVCC_PREPEND_FLAGS.
   std::string stray_flag() const;
+  /// For LauncherSettings.
+  fs::path watcher() const;
 
   /// The CUDA files that nvcc compiled past the launcher, as their commands named them.
   Strings stray_sources() const;

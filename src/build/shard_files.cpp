@@ -12,15 +12,16 @@ namespace cuship::build {
 namespace {
 
 constexpr const char* timings_member = "timings.json";
-constexpr std::string_view entries_member = "ccache/";
+constexpr std::string_view entries_member = "entries/";
 
-void merge_one(const plan::Plan& plan, const launcher::Store& store, const fs::path& file,
+void merge_one(const plan::Plan& plan, const cache::LocalStore& store, const fs::path& file,
                plan::Measurements& measured) {
-  // The shard is unpacked beside the cache, so that each entry arrives whole, by a rename.
-  const TempFolder unpacked(plan.facts.cache_folder);
+  const TempFolder unpacked(plan.workspace.root);
   for (const archive::Entry& entry : archive::extract_archive(file, unpacked.path())) {
-    if (entry.type != archive::EntryType::file || !entry.name.starts_with(entries_member)) continue;
-    store.add(entry.name.substr(entries_member.size()), unpacked.path() / to_path(entry.name));
+    const std::string name =
+        entry.name.substr(entry.name.starts_with(entries_member) ? entries_member.size() : 0);
+    if (entry.type == archive::EntryType::file && cache::is_entry_name(name))
+      store.write(name, read_file(unpacked.path() / to_path(entry.name)));
   }
   const auto timings = plan::parse_measurements(read_file(unpacked.path() / timings_member), to_text(file));
   for (const auto& [object, cost] : timings.compiles) measured.compiles[object] = cost;
@@ -28,22 +29,22 @@ void merge_one(const plan::Plan& plan, const launcher::Store& store, const fs::p
 
 }  // namespace
 
-fs::path write_shard_file(const plan::Artifact& artifact, const std::vector<launcher::StoreEntry>& entries,
+fs::path write_shard_file(const plan::Artifact& artifact, const cache::StoreSettings& store,
                           const plan::Measurements& timings) {
   write_file(artifact.stage / timings_member, plan::to_json_text(timings));
   // The entries are copied, since another build that shares the cache may replace or evict one at any time.
-  for (const launcher::StoreEntry& entry : entries) {
-    const fs::path copy = artifact.stage / entries_member / to_path(entry.name);
-    fs::create_directories(copy.parent_path());
+  fs::create_directories(artifact.stage / entries_member);
+  for (const std::string& name : cache::entries_used(store)) {
     std::error_code evicted;
-    fs::copy_file(entry.file, copy, evicted);
+    fs::copy_file(cache::LocalStore(store.folder).file_of(name), artifact.stage / entries_member / name,
+                  evicted);
   }
   archive::write_archives(archive::list_folder(artifact.stage).entries, artifact.files);
   fs::remove_all(artifact.stage);
   return artifact.files.front();
 }
 
-plan::Measurements merge_shard_files(const plan::Plan& plan, const launcher::Store& store,
+plan::Measurements merge_shard_files(const plan::Plan& plan, const cache::LocalStore& store,
                                      const fs::path& folder, Log& log) {
   plan::Measurements measured = plan.facts.measured;
   const std::string start = plan::shard_name_start(plan.project.name, plan.variant.name);

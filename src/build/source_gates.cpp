@@ -6,6 +6,7 @@
 #include "audit/gates/gate_search.hpp"
 #include "audit/sources.hpp"
 #include "build/compile_names.hpp"
+#include "build/gate_memory.hpp"
 #include "compiler/compile_line.hpp"
 #include "cuda/gpus.hpp"
 
@@ -21,32 +22,30 @@ fs::path object_of(const plan::Plan& plan, const compiler::CompileCommand& comma
   return (plan.workspace.build() / to_path(command.output)).lexically_normal();
 }
 
+bool needs_no_search(const Sources& sources, const plan::Pins& pins) {
+  return !pins.gpus.empty() && audit::all_run_their_own_code(sources.files, cuda::resolve_gpus(pins.gpus));
+}
+
 }  // namespace
 
 audit::ComparisonOptions comparison_options(const plan::Plan& plan,
                                             const launcher::LauncherSettings& launcher) {
-  audit::ComparisonOptions options{source_root_of(plan), plan.env, plan.parallelism.jobs};
-  if (!launcher.store) return options;
-  const launcher::Store store = launcher.store_with_remote();
-  options.store.get = [store](const std::string& key) -> std::optional<std::string> {
-    const Strings parts = store.get(key).value_or(Strings{});
-    return parts.size() == 1 ? std::optional(parts.front()) : std::nullopt;
-  };
-  options.store.put = [store](const std::string& key, const std::string& answer) {
-    store.put(key, {answer});
-  };
-  return options;
+  return {source_root_of(plan), plan.env, plan.parallelism.jobs, true, gate_memory(plan, launcher)};
 }
 
 Sources search_sources(const plan::Plan& plan, const plan::Pins& pins,
-                       const std::vector<compiler::CompileCommand>& commands) {
-  Sources sources{audit::cuda_files_of(commands, source_root_of(plan), plan.env, pins.archs),
-                  audit::find_gates(commands, source_root_of(plan), plan.env, plan.facts.resources.cores)};
+                       const std::vector<compiler::CompileCommand>& commands,
+                       const audit::ComparisonOptions& options) {
+  Sources sources{audit::cuda_files_of(commands, options.source_root, options.env, pins.archs)};
+  if (needs_no_search(sources, pins)) return sources;
+  sources.gates = audit::find_gates(commands, options.source_root, options.env, plan.facts.resources.cores,
+                                    options.memory);
   if (!pins.gpus.empty()) sources.gates.findings.clear();
   return sources;
 }
 
 Sources compare_sources(Sources sources, const plan::Pins& pins, const audit::ComparisonOptions& options) {
+  if (needs_no_search(sources, pins)) return sources;
   sources.gates = audit::compare_architectures(std::move(sources.gates), sources.files,
                                                cuda::resolve_gpus(pins.gpus), options);
   return sources;

@@ -16,13 +16,15 @@ struct Sources {
   audit::Gates gates;
 };
 
-/// How to compare this build's files. The front end's answers are kept in the compiler cache, if it has one.
+/// How to compare this build's files. The results are kept in the compiler cache, if it has one.
 audit::ComparisonOptions comparison_options(const plan::Plan& plan,
                                             const launcher::LauncherSettings& launcher);
 
-/// The quick search alone. With a promise, what it could not follow is left to the comparison.
+/// The quick search alone. With a promise, what it could not follow is left to the comparison. If every
+/// promised GPU runs its own code, neither runs, and the gates stay unknown.
 Sources search_sources(const plan::Plan& plan, const plan::Pins& pins,
-                       const std::vector<compiler::CompileCommand>& commands);
+                       const std::vector<compiler::CompileCommand>& commands,
+                       const audit::ComparisonOptions& options);
 
 /// The same, with the real compiler's verdict for each promised GPU.
 Sources compare_sources(Sources sources, const plan::Pins& pins, const audit::ComparisonOptions& options);

@@ -20,16 +20,6 @@ Strings trial_argv(const plan::Plan& plan) {
 
 }  // namespace
 
-void check_store(const launcher::LauncherSettings& launcher) {
-  if (!launcher.store) return;
-  const auto output = launcher::Store(*launcher.store).why_unusable();
-  if (!output) return;
-  throw Error(
-      Failure::system,
-      {{"toolchain-failed", to_text(launcher.store->program) + " cannot serve as the cache:\n  " + *output,
-        "install ccache again, or build with --no-cache"}});
-}
-
 void run_trial_compile(const plan::Plan& plan, const launcher::LauncherSettings& launcher) {
   Strings argv = trial_argv(plan);
   if (argv.empty()) return;

@@ -14,7 +14,4 @@ void run_trial_compile(const plan::Plan& plan, const launcher::LauncherSettings&
 void blame_toolchain(const plan::Plan& plan, const launcher::LauncherSettings& launcher,
                      const Error& failure);
 
-/// Throws if ccache does not work. Compiles go on without it, so a long build would end with nothing kept.
-void check_store(const launcher::LauncherSettings& launcher);
-
 }  // namespace cuship::build

@@ -6,6 +6,9 @@
 #include "base/json.hpp"
 #include "base/own_folder.hpp"
 #include "base/quoting.hpp"
+#include "base/redaction.hpp"
+#include "config/variables.hpp"
+#include "plan/variables.hpp"
 #include "probe/history.hpp"
 
 namespace cuship::build {
@@ -109,7 +112,6 @@ Findings check_workspace(const plan::Plan& plan) {
              "name a folder of your own with CUSHIP_CACHE_DIR or --work-dir",
              {to_text(root)}}};
   }
-  if (plan.cache && !can_claim_folder(plan.cache->folder)) return {foreign_file(plan.cache->folder)};
   return {};
 }
 
@@ -135,24 +137,17 @@ OpenWorkspace::OpenWorkspace(const plan::Plan& plan, const std::function<void(st
   }
   empty_own_folder(root);
   fs::create_directories(plan.workspace.build());
-  if (!plan.in_place) write_file(plan.workspace.running(), "");
+  write_file(plan.workspace.running(), "");
 }
 
 OpenWorkspace::~OpenWorkspace() {
   // A build that was stopped has killed its programs, but not one that had left their session.
-  if (!plan_.in_place && (interrupted() || (deadline_ && std::chrono::steady_clock::now() >= *deadline_)))
-    return;
-  try {
-    fs::remove(plan_.workspace.running());
-    if (!plan_.in_place) return;
-    remove_own_folder(plan_.workspace.root);
-    fs::remove(plan_.workspace.lock());  // No other build has this name.
-  } catch (const std::exception&) {
-    return;  // What is left expires like any workspace.
-  }
+  if (interrupted() || (deadline_ && std::chrono::steady_clock::now() >= *deadline_)) return;
+  std::error_code left;  // It expires like any workspace.
+  fs::remove(plan_.workspace.running(), left);
 }
 
-launcher::LauncherSettings set_up_launcher(const plan::Plan& plan) {
+launcher::LauncherSettings set_up_launcher(const plan::Plan& plan, const CompileWatch* watch) {
   const plan::Workspace& workspace = plan.workspace;
   launcher::LauncherSettings settings{
       .workspace = workspace.root,
@@ -174,19 +169,27 @@ launcher::LauncherSettings set_up_launcher(const plan::Plan& plan) {
   }
   // Meson and setuptools have no variable for the list.
   if (!plan.variant.pythons.empty()) settings.default_archs = cuda::to_gencode_flags(plan.pins.archs);
+  if (watch != nullptr) {
+    settings.stray_flag = watch->stray_flag();
+    settings.watcher = watch->watcher();
+  }
   settings.fingerprint = plan.cache && plan.cache->fingerprint;
   if (plan.cache) {
-    settings.store = store_settings(plan, workspace.root);
-    launcher::Store(*settings.store).open(plan.facts.cuship);
+    settings.store = {plan.cache->folder, plan.cache->size, workspace.root};
+    settings.ccache = plan.cache->ccache;
+    try {
+      claim_folder(plan.cache->folder);
+    } catch (const std::exception& problem) {
+      cache::note_fault(*settings.store, cache::Fault::local, problem.what());
+    }
   }
   fs::create_directories(settings.records());
   launcher::write_launcher_settings(workspace.launcher_settings(), settings);
   return settings;
 }
 
-launcher::StoreSettings store_settings(const plan::Plan& plan, const fs::path& scratch) {
-  const plan::CachePlan& cache = plan.cache.value();
-  return {plan.facts.programs.ccache.value().path, cache.folder, cache.size, scratch};
+std::string remote_storage(const plan::Plan& plan) {
+  return config::expand(plan::build_variable(plan, remote_cache_variable), plan::secret_variables(plan));
 }
 
 }  // namespace cuship::build

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "base/interrupt.hpp"
+#include "build/compile_watch.hpp"
 #include "host/build_environment.hpp"
 #include "launcher/compile_record.hpp"
 #include "launcher/settings.hpp"
@@ -14,7 +15,7 @@ namespace cuship::build {
 Findings check_workspace(const plan::Plan& plan);
 
 /// The plan's workspace, emptied and held by this process. Workspaces that have not been used for a week are
-/// removed. That of a build in place holds nothing for the user, and is removed at the end.
+/// removed.
 class OpenWorkspace {
  public:
   /// Waits for any other build that holds it, and tells `say` so. `say` may be unset. No later build uses
@@ -33,9 +34,10 @@ class OpenWorkspace {
 };
 
 /// Puts in an open workspace what the launcher needs: its settings, and the links that lead to the source.
-launcher::LauncherSettings set_up_launcher(const plan::Plan& plan);
+/// `watch` is null where nothing will be compiled.
+launcher::LauncherSettings set_up_launcher(const plan::Plan& plan, const CompileWatch* watch = nullptr);
 
-/// The plan's store, with its temporary files in `scratch`. The plan must have a cache.
-launcher::StoreSettings store_settings(const plan::Plan& plan, const fs::path& scratch);
+/// The cache's remote storage, with any secret that it holds. Empty if there is none.
+std::string remote_storage(const plan::Plan& plan);
 
 }  // namespace cuship::build

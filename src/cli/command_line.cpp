@@ -36,7 +36,8 @@ int dispatch(const CLI::App& parent, const std::vector<Subcommand>& commands, co
     names.push_back(command.name);
     const CLI::App* app = parent.get_subcommand(command.name);
     if (!app->parsed()) continue;
-    if (!command.children.empty()) return dispatch(*app, command.children, path + " " + command.name);
+    if (!command.run || !app->get_subcommands().empty())
+      return dispatch(*app, command.children, path + " " + command.name);
     Arguments arguments;
     for (const Option& option : command.options) {
       const CLI::Option* parsed = app->get_option(key_of(option));

@@ -7,6 +7,7 @@ Subcommand init_command();
 Subcommand plan_command();
 Subcommand build_command();
 Subcommand exec_command();
+Subcommand cache_command();
 Subcommand audit_command();
 Subcommand pack_command();
 Subcommand verify_command();
@@ -23,6 +24,7 @@ std::vector<Subcommand> all_commands() {
   commands.push_back(plan_command());
   commands.push_back(build_command());
   commands.push_back(exec_command());
+  commands.push_back(cache_command());
   commands.push_back(audit_command());
   commands.push_back(pack_command());
   commands.push_back(verify_command());

@@ -5,8 +5,9 @@
 #include "base/error.hpp"
 #include "cli/command.hpp"
 #include "compiler/interception.hpp"
-#include "launcher/device_tool.hpp"
 #include "launcher/launcher.hpp"
+#include "launcher/stand_ins.hpp"
+#include "launcher/watcher/watch_log.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -31,8 +32,8 @@ int run_launch(const Strings& words) {
 }  // namespace
 
 std::optional<int> run_for_build(const std::string& name, const Strings& words) {
-  if (name == launcher::store_compiler_name) return launcher::run_store_compiler();
-  if (const auto job = has(launcher::device_tools, name) ? launcher::current_device_job() : std::nullopt)
+  const bool is_stand_in = has(launcher::device_tools, name) || name == launcher::host_stand_in_name;
+  if (const auto job = is_stand_in ? launcher::current_device_job() : std::nullopt)
     exit_like_child(pass_on(launcher::stand_in_for(name, words, *job)));  // nvcc tells a kill from an error.
   if (!words.empty() && words[0] == "launch") return run_launch(words);
   return std::nullopt;

@@ -10,32 +10,26 @@ constexpr std::string_view source_extensions[] = {".c", ".cc", ".cpp", ".cxx", "
 
 constexpr std::string_view linked_extensions[] = {".o",  ".obj",   ".a",      ".lib",
                                                   ".so", ".cubin", ".fatbin", ".ptx"};
-/// Parts of other tools' options than nvcc's, for uncacheable_option().
-constexpr std::string_view uncacheable_fragments[] = {"=native",
-                                                      "-fprofile-",
-                                                      "-fauto-profile",
-                                                      "-fbranch-probabilities",
-                                                      "-fplugin",
-                                                      "-fpass-plugin",
-                                                      "-specs",
-                                                      "-gsplit-dwarf",
-                                                      "--coverage",
-                                                      "-ftest-coverage",
-                                                      "-fmodules",
-                                                      "-include-pch",
-                                                      "-fstack-usage",
-                                                      "-fcallgraph-info",
-                                                      "-fdump-",
-                                                      "-fopt-info",
-                                                      "-ftime-trace",
-                                                      "-fsave-optimization-record",
-                                                      "-serialize-diagnostics",
-                                                      "-fdiagnostics-format=sarif-file",
-                                                      "-aux-info",
-                                                      "-Wa,-a",
-                                                      "-MJ",
-                                                      ",@",
-                                                      "-show-src"};
+/// Parts of other tools' options than nvcc's, for uncacheable_option(). ccache knows the files of those in
+/// the first list.
+constexpr std::string_view fragments_for_ccache[] = {
+    "=native",       "-fprofile-", "-fauto-profile",  "-fbranch-probabilities", "-specs",
+    "-gsplit-dwarf", "--coverage", "-ftest-coverage", "-fstack-usage",          "-serialize-diagnostics"};
+constexpr std::string_view fragments_for_no_cache[] = {"-fplugin",
+                                                       "-fpass-plugin",
+                                                       "-fmodules",
+                                                       "-include-pch",
+                                                       "-fcallgraph-info",
+                                                       "-fdump-",
+                                                       "-fopt-info",
+                                                       "-ftime-trace",
+                                                       "-fsave-optimization-record",
+                                                       "-fdiagnostics-format=sarif-file",
+                                                       "-aux-info",
+                                                       "-Wa,-a",
+                                                       "-MJ",
+                                                       ",@",
+                                                       "-show-src"};
 
 Driver driver_of(const std::string& program) {
   if (is_nvcc(program)) return Driver::nvcc;
@@ -67,17 +61,20 @@ Strings sources_in(const Arguments& arguments) {
   return sources;
 }
 
-bool is_uncacheable(const Argument& argument) {
+bool is_uncacheable(const Argument& argument, bool even_by_ccache = false) {
   const std::string text = join(argument.words, " ");
   const auto holds = [&](std::string_view part) { return contains(text, part); };
   const bool is_name = argument.is("-D") || argument.is_input() || argument.has(Option::path) ||
                        argument.has(Option::dependencies);
-  if (argument.has(Option::uncacheable) || argument.words.back().starts_with('@') ||
-      (!is_name && std::ranges::any_of(uncacheable_fragments, holds)))
+  const bool has_fragment =
+      !is_name && (std::ranges::any_of(fragments_for_no_cache, holds) ||
+                   (!even_by_ccache && std::ranges::any_of(fragments_for_ccache, holds)));
+  if (argument.has(Option::uncacheable) || argument.words.back().starts_with('@') || has_fragment)
     return true;
   // ptxas and nvlink take nvcc's own --options-file.
   return argument.has(Option::passes_on) &&
-         std::ranges::any_of(read_arguments(split(argument.value, " ,\"")), is_uncacheable);
+         std::ranges::any_of(read_arguments(split(argument.value, " ,\"")),
+                             [](const Argument& passed) { return is_uncacheable(passed); });
 }
 
 /// GCC and Clang also take assembly, Fortran, HIP and headers to precompile, which cuship leaves to them.
@@ -151,8 +148,24 @@ CompileLine read_compile_line(const Strings& argv) {
 
 std::optional<std::string> uncacheable_option(const Strings& words, Driver driver) {
   const Arguments arguments = read_arguments(words, driver);
-  const auto found = std::ranges::find_if(arguments, is_uncacheable);
+  const auto found =
+      std::ranges::find_if(arguments, [](const Argument& argument) { return is_uncacheable(argument); });
   return found == arguments.end() ? std::nullopt : std::optional(join(found->words, " "));
+}
+
+bool suits_ccache(const CompileLine& line) {
+  return line.driver == Driver::gcc_like && !line.source.empty() &&
+         std::ranges::none_of(read_arguments(line.argv, line.driver),
+                              [](const Argument& argument) { return is_uncacheable(argument, true); });
+}
+
+bool shows_its_command(const Strings& argv) {
+  constexpr std::string_view fragments[] = {"record-command-line", "record-gcc-switches",  "-fembed-bitcode",
+                                            "-fdebug-macro",       "missing-include-dirs", "-Weverything"};
+  return std::ranges::any_of(argv, [&](const std::string& word) {
+    return word == "-v" || word == "--verbose" ||
+           std::ranges::any_of(fragments, [&](std::string_view part) { return contains(word, part); });
+  });
 }
 
 bool records_source_lines(const Strings& argv) {

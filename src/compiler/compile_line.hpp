@@ -29,6 +29,13 @@ CompileLine read_compile_line(const Strings& argv);
 /// preprocessed text nor its command shows, or suits its output to this machine.
 std::optional<std::string> uncacheable_option(const Strings& words, Driver driver = Driver::nvcc);
 
+/// Whether ccache can rightly cache a compile that has such an option. It never can for nvcc, since it sees
+/// the text of only one architecture.
+bool suits_ccache(const CompileLine& line);
+
+/// Whether the output or the messages may name a macro or an include folder that the source does not use.
+bool shows_its_command(const Strings& argv);
+
 /// The option, such as -march=native, with which `argv` compiles for this very CPU. A later one can undo it.
 std::optional<std::string> native_cpu_option(const Strings& argv);
 

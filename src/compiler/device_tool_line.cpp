@@ -11,22 +11,13 @@ const Strings& naming_options() {
   return options;
 }
 
-/// How cicc's options start, for the options of nvcc that the fingerprint has been tested with.
-constexpr std::string_view safe_option_starts[] = {
-    // The language, and the host compiler that it imitates.
-    "--c++", "--gnu_version", "--clang", "--microsoft_version", "--msvc_target_version", "--compiler_bindir",
-    "--sdk_dir", "--unicode_source_kind", "--unsigned_chars", "--unsigned_wchar_t", "--arm",
-    "--allow_managed", "--extended-lambda", "--relaxed_constexpr", "--pending_instantiations",
-    "--static-host-stub", "--device-hidden-visibility", "--device-c", "--gen_module_id_file",
-    "--orig_src_path_name=", "-tused",
-    // Messages.
-    "--display_error_number", "--diag_", "--promote_warnings", "--template_backtrace_limit", "-Werror",
-    // Code.
-    "-arch", "-m64", "--no-version-ident", "-ftz=", "-prec_div=", "-prec_sqrt=", "-fmad=", "-fast-math",
-    "--gen_div_approx_ftz", "-maxreg", "-kernel-params-are-restrict", "-extra-device-vectorization",
-    "-generate-line-info"};
-
 }  // namespace
+
+std::string lasting_name(const std::string& word) {
+  const std::size_t name = word.rfind(nvcc_temporary_prefix);
+  const std::size_t number = name == std::string::npos ? name : word.find('-', name);
+  return number == std::string::npos ? word : std::string(nvcc_temporary_prefix) + word.substr(number);
+}
 
 std::string DeviceToolLine::value_of(std::string_view option) const {
   const auto last = std::find(words.rbegin(), words.rend(), option);
@@ -59,25 +50,30 @@ DeviceToolLine DeviceToolLine::replaced(const std::string& word, const std::stri
 }
 
 bool DeviceToolLine::has_random_names() const {
-  return std::ranges::any_of(words, [](const std::string& word) { return contains(word, "tmpxft_"); });
+  return std::ranges::any_of(words,
+                             [](const std::string& word) { return contains(word, nvcc_temporary_prefix); });
+}
+
+DeviceToolLine DeviceToolLine::with_lasting_names() const {
+  DeviceToolLine line = *this;
+  std::ranges::transform(words, line.words.begin(), lasting_name);
+  return line;
 }
 
 bool DeviceToolLine::records_source_lines() const {
   return has(words, "-g") || has(words, "-generate-line-info") || has(words, "--generate-line-info");
 }
 
+std::string DeviceToolLine::source_path() const {
+  constexpr std::string_view lead = "--orig_src_path_name=";
+  const auto given =
+      std::ranges::find_if(words, [&](const std::string& word) { return word.starts_with(lead); });
+  return given == words.end() ? value_of("--orig_src_path_name") : given->substr(lead.size());
+}
+
 Strings DeviceToolLine::without_overridden_path() const {
   const auto overrides = [](const std::string& word) { return word.starts_with("--orig_src_path_name="); };
   return std::ranges::any_of(words, overrides) ? without({"--orig_src_path_name"}).words : words;
-}
-
-std::optional<std::string> DeviceToolLine::option_unsafe_for_fingerprint() const {
-  for (const std::string& word : without(naming_options()).words) {
-    const auto starts = [&](std::string_view start) { return word.starts_with(start); };
-    if (word.starts_with('-') && word != "-w" && std::ranges::none_of(safe_option_starts, starts))
-      return word;
-  }
-  return std::nullopt;
 }
 
 Strings DeviceToolLine::optimiser_options() const {

@@ -52,10 +52,15 @@ Strings preprocessing_command(const CompileLine& line, const fs::path& folder) {
 Strings without_preprocessor_options(const CompileLine& line) {
   if (line.driver == Driver::msvc) return line.argv;
   Arguments arguments = read_arguments(line.argv, line.driver);
-  // Only nvcc compiles from the text itself. Other compilers can record their macros and folders.
+  const bool shows_command = shows_its_command(line.argv);
   std::erase_if(arguments, [&](const Argument& argument) {
-    return argument.has(Option::dependencies) || (line.cuda && argument.has(Option::shapes_text));
+    return argument.has(Option::dependencies) || (!shows_command && argument.has(Option::shapes_text));
   });
+  // nvcc's objects hold the names of its temporary files, which follow the object's.
+  if (line.driver == Driver::gcc_like && !shows_command && !records_source_lines(line.argv)) {
+    std::erase_if(arguments, [](const Argument& argument) { return argument.is("-o"); });
+    return extended(words_of(arguments), {"-o", "cuship-object.o"});
+  }
   return words_of(arguments);
 }
 

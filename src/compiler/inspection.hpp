@@ -10,7 +10,8 @@ namespace cuship::compiler {
 /// nvcc leaves each pass's text in `folder`; other compilers print their one text.
 Strings preprocessing_command(const CompileLine& line, const fs::path& folder);
 
-/// `line` less the options whose whole effect is in the preprocessed text or in the dependency file.
+/// `line` less the options whose whole effect is in the preprocessed text or in the dependency file. The
+/// object has a fixed name, unless its contents may depend on that.
 Strings without_preprocessor_options(const CompileLine& line);
 
 /// Makes the driver print the commands that it would run after preprocessing, with every option that

@@ -4,6 +4,8 @@
 // a small library is preloaded into the build's processes. In a compiler, it starts `cuship launch` in its
 // place. The library includes this header, so it holds nothing that needs the C++ runtime.
 
+#include <cstring>
+
 namespace cuship::compiler {
 
 /// The library acts only while both are set. They hold the paths of cuship and of the launcher's settings.
@@ -12,5 +14,37 @@ inline constexpr const char* intercept_settings_variable = "CUSHIP_INTERCEPT_SET
 
 /// `cuship launch` takes this word for "the settings that the variable names, if it is set".
 inline constexpr const char* settings_from_variable = "-";
+
+/// While this is set, a second library logs what a compiler looks for; see launcher/watcher/watch_log.hpp.
+inline constexpr const char* watch_log_variable = "CUSHIP_WATCH_LOG";
+
+inline constexpr const char* compiler_names[] = {"nvcc",  "cc",      "c++",    "gcc",    "g++",
+                                                 "clang", "clang++", "ccache", "sccache"};
+
+/// Whether `path` ends in such a name, with perhaps a target before it and a version after it, as in
+/// x86_64-linux-gnu-g++-12.
+inline bool names_compiler(const char* path) {
+  const char* slash = std::strrchr(path, '/');
+  const char* name = slash == nullptr ? path : slash + 1;
+  std::size_t length = std::strlen(name);
+  while (length > 0 && std::strchr("0123456789.-", name[length - 1]) != nullptr) --length;
+  std::size_t start = length;
+  while (start > 0 && name[start - 1] != '-') --start;
+  // NOLINTNEXTLINE(readability-use-anyofallof)
+  for (const char* known : compiler_names) {
+    if (std::strlen(known) == length - start && std::strncmp(known, name + start, length - start) == 0)
+      return true;
+  }
+  return false;
+}
+
+/// A program may define a getenv of its own, which is not ready this early.
+inline const char* variable_in(char** environment, const char* name) {
+  const std::size_t length = std::strlen(name);
+  for (char** entry = environment; *entry != nullptr; ++entry) {
+    if (std::strncmp(*entry, name, length) == 0 && (*entry)[length] == '=') return *entry + length + 1;
+  }
+  return nullptr;
+}
 
 }  // namespace cuship::compiler

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "base/text.hpp"
@@ -18,6 +19,7 @@ struct Arch {
   Suffix suffix = Suffix::none;
 
   auto operator<=>(const Arch&) const = default;
+  static auto fields(auto& self) { return std::tie(self.number, self.suffix); }
 };
 
 /// "86" or "120f"

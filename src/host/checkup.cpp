@@ -62,18 +62,17 @@ void check_cmake_and_ninja(Findings& findings, const Programs& programs) {
 }
 
 void check_ccache(Findings& findings, const std::optional<Program>& ccache) {
+  constexpr const char* cost = "so compiles with such options as --coverage and -march=native are not cached";
   if (!ccache) {
-    findings.push_back({"no-cache",
-                        "ccache is not on PATH, so every build compiles every file",
+    findings.push_back({Rule("ccache-version", Severity::note),
+                        std::string("ccache is not on PATH, ") + cost,
                         install_hint("ccache"),
                         {},
                         "ccache"});
     return;
   }
-  check_version(
-      findings, "ccache-version", "ccache", *ccache,
-      {{oldest_ccache(this_os()), Severity::warning, "so every build compiles every file"},
-       {{{4, 12, 3}}, Severity::note, "which knows more of nvcc's options, and so caches more compiles"}});
+  check_version(findings, "ccache-version", "ccache", *ccache,
+                {{oldest_ccache(this_os()), Severity::warning, cost}});
 }
 
 bool has_runtime_dll(const Toolkit& toolkit) {

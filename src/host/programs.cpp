@@ -59,6 +59,12 @@ std::string compiler_in(const std::string& value, const std::optional<std::strin
   return value;
 }
 
+/// From 4.13, ccache looks for a ccache.conf above the working folder, and may abort on it.
+std::optional<Program> probe_ccache(Environment env) {
+  env["CCACHE_CONFIGPATH"] = on_windows ? "NUL" : "/dev/null";
+  return probe_program("ccache", env);
+}
+
 }  // namespace
 
 std::string_view to_string(CompilerKind kind) {
@@ -100,7 +106,7 @@ Programs probe_programs(const std::string& requested_compiler, const Environment
   const std::function<void()> probes[] = {
       [&] { programs.cmake = probe_program("cmake", env); },
       [&] { programs.compiler = probe_compiler(requested_compiler, env); },
-      [&] { programs.ccache = probe_program("ccache", env); },
+      [&] { programs.ccache = probe_ccache(env); },
       [&] {
         programs.ninja = probe_program("ninja", env);
         if (!programs.ninja) programs.ninja = probe_program("ninja-build", env);

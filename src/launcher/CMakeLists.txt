@@ -1,4 +1,5 @@
-cuship_library(launcher USES compiler)
+cuship_library(launcher USES cache compiler)
 if(NOT WIN32)
   add_subdirectory(interceptor)
+  add_subdirectory(watcher)
 endif()

@@ -1,18 +1,54 @@
 #include "launcher/cicc_stand_in.hpp"
 
 #include "base/sha256.hpp"
+#include "launcher/fingerprint.hpp"
+#include "launcher/kernel_edits.hpp"
 #include "launcher/preprocessed_text.hpp"
 
 namespace cuship::launcher {
 namespace {
 
-std::ptrdiff_t rows_printed(const ProcessResult& result) {
+/// The first reuse takes two fingerprints, and each takes somewhat longer than cudafe++ does on the same
+/// text.
+constexpr double least_compile_to_parse_ratio = 3.2;
+/// This stands in for cudafe++'s time where that does not run, as with -fatbin.
+constexpr double parse_seconds_per_byte = 0.4e-6;
+constexpr std::size_t most_earlier_compiles = 3;
+
+/// Tests set this to take every fingerprint, whether or not it is likely to pay.
+bool always_fingerprints() { return get_env("CUSHIP_FINGERPRINT_ALWAYS").has_value(); }
+
+std::int64_t rows_printed(const ProcessResult& result) {
   return std::ranges::count(result.output, '\n') + std::ranges::count(result.errors, '\n');
 }
 
-/// The store has two kinds of entry for cicc. One holds a PTX, under its fingerprint. The other is under the
-/// real or the steady text, and holds the two streams, the key of such a PTX or nothing, and the name and
-/// bytes of each other file.
+/// A run of cicc whose PTX a later text may turn out to share.
+struct EarlierCompile {
+  std::string text;  ///< The key of a blob with its steady text.
+  std::string ptx;   ///< The key of a blob.
+  Strings names;     ///< Its options that seed names.
+  std::string module_id;
+  std::int64_t rows_printed = 0;
+  std::string fingerprint;  ///< Empty until it is needed.
+
+  static auto fields(auto& self) {
+    return std::tie(self.text, self.ptx, self.names, self.module_id, self.rows_printed, self.fingerprint);
+  }
+};
+
+/// Those of one source, architecture and set of options, newest first.
+struct EarlierCompiles {
+  static constexpr std::string_view type = "earlier compiles 1";
+  std::vector<EarlierCompile> list;
+
+  static auto fields(auto& self) { return std::tie(self.list); }
+};
+
+const Strings& seeding_options() {
+  static const Strings options = {"--orig_src_file_name", "--frandom-seed"};
+  return options;
+}
+
 class CiccStandIn {
  public:
   CiccStandIn(DeviceTool& tool, std::string text)
@@ -20,147 +56,196 @@ class CiccStandIn {
         line_(tool.line),
         text_(std::move(text)),
         ptx_file_(line_.value_of("-o")),
-        store_(tool.job.settings.store_with_remote()),
-        outputs_(line_.words) {}
+        makes_id_(has(line_.words, "--gen_module_id_file")),
+        module_id_(
+            makes_id_ ? "" : read_if_readable(to_path(line_.value_of("--module_id_file_name"))).value_or("")),
+        uses_fingerprints_(tool.job.settings.fingerprint && ptx_file_.ends_with(".ptx")) {}
 
   ProcessResult run(const std::string& text_digest) {
-    if (line_.has_random_names()) return make();
-    const std::string key = text_key(text_digest);
-    std::optional<ProcessResult> result = restore(key);
-    if (!result) {
-      result = make();
-      if (result->ok()) save(key, *result);
+    const std::string real_key = text_key(text_digest);
+    // The host's stubs hold the names of nvcc's files, but only a host compiler would read them.
+    const bool has_lasting_names = !line_.has_random_names() || tool_.job.is_device_only;
+    if (const auto step = has_lasting_names ? tool_.restore(real_key) : std::nullopt) return reused(*step);
+
+    std::string steady_key;
+    if (uses_fingerprints_) {
+      positions_count_ = positions_count(line_, text_);
+      steady_ = steady_text(text_, positions_count_);
+      // After an edit to comments or blank lines the steady text is the same, and the front end need not run.
+      if (has_lasting_names && !positions_count_ && !tool_.job.host_records_lines)
+        steady_key = text_key("steady " + sha256(steady_));
     }
-    if (ptx_key_.empty()) tool_.report.entries.push_back(key);
+    if (!steady_key.empty() && tool_.store().peek<Step>(steady_key) && is_trusted()) {
+      if (const auto step = tool_.restore(steady_key)) return reused(*step);
+    }
+
+    std::optional<ProcessResult> result = uses_fingerprints_ ? reuse_by_fingerprint() : std::nullopt;
+    if (!result) result = compile();
+    if (!result->ok() || !has_lasting_names) return *result;
+    Step step = tool_.step_of(*result);
+    if (!ptx_key_.empty()) step.files.erase(compiler::lasting_name(ptx_file_));
+    step.result = ptx_key_;
+    tool_.store().put(real_key, step);
+    // Messages name their lines.
+    if (!steady_key.empty() && !ptx_key_.empty() && rows_printed(*result) == 0)
+      tool_.store().put(steady_key, step);
     return *result;
   }
 
-  bool reused() const { return reused_; }
+  bool was_reused() const { return was_reused_; }
 
  private:
-  static constexpr std::size_t first_file_part = 3;
-
-  std::string text_key(const std::string& text_digest) const {
-    const bool makes_id = has(line_.words, "--gen_module_id_file");
-    const fs::path id_file = to_path(line_.value_of("--module_id_file_name"));
-    const compiler::DeviceToolLine keyed = makes_id ? line_ : line_.without({"--frandom-seed"});
-    return tool_.key({"cicc", text_digest, key_of(keyed.without_overridden_path()),
-                      makes_id || !fs::is_regular_file(id_file) ? "" : read_file(id_file),
-                      line_.records_source_lines() ? tool_.job.folder_name : "",
-                      tool_.job.settings.fingerprint ? "" : "no fingerprint"},
-                     line_.optimiser_options());
+  std::string text_key(const std::string& text_digest) {
+    // These two reach the code only through the module id.
+    const compiler::DeviceToolLine keyed =
+        makes_id_ ? line_ : line_.without({"--frandom-seed", "--orig_src_path_name"});
+    // The output is in no name that cicc gets for device code alone, and may be all that sets two modules
+    // apart.
+    return tool_.key(
+        {"cicc", text_digest, cache::key_of(keyed.with_lasting_names().without_overridden_path()), module_id_,
+         folder_name(), tool_.job.is_device_only ? tool_.job.output : ""},
+        line_.optimiser_options());
   }
 
-  bool restore_ptx(const std::string& key) {
-    const auto entry = store_.get(key);
-    if (!entry || entry->size() != 1) return false;
-    write_file(to_path(ptx_file_), entry->front());
-    use_ptx_entry(key);
-    return true;
+  std::string folder_name() const { return line_.records_source_lines() ? tool_.job.folder_name : ""; }
+
+  std::string earlier_key() {
+    return tool_.key(
+        {"earlier", line_.source_path(), to_text(to_path(tool_.job.output).filename()), folder_name()},
+        line_.optimiser_options());
   }
 
-  void use_ptx_entry(const std::string& key) { tool_.report.entries.push_back(ptx_key_ = key); }
-
-  std::optional<ProcessResult> restore(const std::string& key) {
-    const Strings parts = store_.get(key).value_or(Strings{});
-    if (parts.size() < first_file_part || (!parts[2].empty() && !restore_ptx(parts[2]))) return std::nullopt;
-    for (std::size_t i = first_file_part; i + 1 < parts.size(); i += 2) {
-      if (outputs_.watches(parts[i])) write_file(to_path(parts[i]), parts[i + 1]);
+  /// The next edit will need the text of this PTX, however long the PTX itself has served.
+  ProcessResult reused(const Step& step) {
+    was_reused_ = true;
+    if (!uses_fingerprints_) return replayed(step);
+    for (const EarlierCompile& earlier : earlier_compiles()) {
+      if (earlier.ptx != step.result) continue;
+      tool_.store().keep<cache::Blob>(earlier.text);
+      break;
     }
-    reused_ = true;
-    return ProcessResult{.output = parts[0], .errors = parts[1]};
+    return replayed(step);
   }
 
-  void save(const std::string& key, const ProcessResult& result) const {
-    Strings parts = {result.output, result.errors, ptx_key_};
-    for (const std::string& name : outputs_.written()) {
-      // The device file is as large as the PTX, and no tool reads it.
-      if (name == line_.value_of("--gen_device_file_name") || (name == ptx_file_ && !ptx_key_.empty()))
-        continue;
-      parts.insert(parts.end(), {name, read_file(to_path(name))});
-    }
-    store_.put(key, parts);
+  std::vector<EarlierCompile> earlier_compiles() {
+    return tool_.store().get<EarlierCompiles>(earlier_key()).value_or(EarlierCompiles{}).list;
   }
 
-  ProcessResult make() {
-    if (!tool_.job.settings.fingerprint) return tool_.run(line_);
-    if (const auto& reason = tool_.job.no_fingerprint_reason) return compile_without_fingerprint(*reason);
-    if (const auto option = line_.option_unsafe_for_fingerprint())
-      return compile_without_fingerprint("it is not known to be safe when cicc gets " + *option);
-    return make_by_fingerprint();
+  bool is_trusted() {
+    const std::optional<std::string> doubt = doubt_about_fingerprints(tool_);
+    if (doubt) tool_.report.code.no_fingerprint_reason = doubt;
+    return !doubt;
   }
 
-  ProcessResult compile_without_fingerprint(const std::string& reason) {
-    ProcessResult result = tool_.run(line_);
-    if (result.ok()) tool_.report.code.no_fingerprint_reason = reason;
-    return result;
-  }
-
-  ProcessResult make_by_fingerprint() {
-    // When cicc imitates Clang, a lambda's name in __PRETTY_FUNCTION__ may hold its position.
-    const bool positions_count =
-        line_.records_source_lines() || has(line_.words, "--clang") || asks_for_positions(text_);
-    if (positions_count) return make_from(with_steady_rows(text_), true);
-    const std::string steady = with_steady_positions(text_);
-    if (tool_.job.host_records_lines) return make_from(steady, false);
-
-    // After an edit to comments or blank lines the steady text is the same, and the front end need not run.
-    const std::string key = text_key("steady " + sha256(steady));
-    std::optional<ProcessResult> result = restore(key);
-    if (!result) {
-      result = make_from(steady, false);
-      // Messages name their lines, and a PTX that has no fingerprint may too.
-      if (!result->ok() || rows_printed(*result) > 0 || ptx_key_.empty()) return *result;
-      save(key, *result);
-    }
-    tool_.report.entries.push_back(key);
-    return *result;
-  }
-
-  ProcessResult make_from(const std::string& steady_text, bool positions_count) {
+  /// The earlier text is read as it was then, under its own names.
+  void take_fingerprint(EarlierCompile& earlier, const std::string& text) {
     const TempFolder folder(tool_.job.folder);
-    const fs::path steady = folder.path() / "steady.ii";
-    const fs::path ir = folder.path() / "ir";
-    write_file(steady, steady_text);
-    ProcessResult front_end =
-        tool_.run(line_.replaced(line_.input(".ii"), to_text(steady)).writing_ir(to_text(ir)));
-    if (!front_end.ok() || !fs::exists(ir))
-      return compile_without_fingerprint("cicc would not stop at the IR");
-    const std::string key = tool_.key({"ptx", sha256_file(ir)}, line_.optimiser_options());
-
-    if (restore_ptx(key)) {
-      // That run has also written the host's stubs and the warnings. Where their lines matter, they must be
-      // true.
-      if (!positions_count && (rows_printed(front_end) > 0 || tool_.job.host_records_lines))
-        front_end = tool_.run(line_.writing_ir(to_text(ir)));
-      reused_ = true;
-      return front_end;
+    compiler::DeviceToolLine line = line_.without(seeding_options());
+    line.words.insert(line.words.begin(), earlier.names.begin(), earlier.names.end());
+    if (!makes_id_) {
+      write_file(folder.path() / "id", earlier.module_id);
+      line = line.replaced(line_.value_of("--module_id_file_name"), to_text(folder.path() / "id"));
     }
-    ProcessResult result = tool_.run(line_);
-    if (result.ok()) save_ptx(key, rows_printed(result) != rows_printed(front_end));
-    return result;
-  }
-
-  void save_ptx(const std::string& key, bool optimiser_spoke) {
-    const std::string ptx = read_file(to_path(ptx_file_));
-    if (optimiser_spoke) {
+    const FrontEndRun front_end = run_front_end(tool_, line, text);
+    earlier.fingerprint = front_end.fingerprint;
+    if (!front_end.fingerprint.empty() && rows_printed(front_end.result) != earlier.rows_printed) {
       tool_.report.code.no_fingerprint_reason =
           "cicc's optimiser prints messages, which a fingerprint could not repeat";
-    } else if (contains(ptx, "__cuda_local_var_")) {
-      tool_.report.code.no_fingerprint_reason = "the PTX names a variable after its position";
-    } else if (!store_.put(key, {ptx})) {
-      use_ptx_entry(key);
+      earlier.fingerprint.clear();
     }
+  }
+
+  std::optional<ProcessResult> reuse_by_fingerprint() {
+    earlier_ = earlier_compiles();
+    for (EarlierCompile& earlier : earlier_) {
+      const auto text = tool_.store().peek<cache::Blob>(earlier.text);
+      if (!text || (!always_fingerprints() && edit_seems_to_change_kernels(text->bytes, steady_))) continue;
+      const auto ptx = tool_.store().peek<cache::Blob>(earlier.ptx);
+      if (!ptx || !is_trusted()) return std::nullopt;
+      if (earlier.fingerprint.empty()) take_fingerprint(earlier, text->bytes);
+      if (earlier.fingerprint.empty()) return std::nullopt;
+      FrontEndRun front_end = run_front_end(tool_, line_, steady_);
+      fingerprint_ = front_end.fingerprint;
+      const auto same = std::ranges::find(earlier_, fingerprint_, &EarlierCompile::fingerprint);
+      if (fingerprint_.empty() || same == earlier_.end() ||
+          rows_printed(front_end.result) != same->rows_printed)
+        return std::nullopt;
+      return reuse(*same, front_end.result);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<ProcessResult> reuse(EarlierCompile same, ProcessResult front_end) {
+    const auto ptx = tool_.store().get<cache::Blob>(same.ptx);
+    if (!ptx) return std::nullopt;
+    // The front end has also written the host's stubs and the warnings. Where their lines matter, they must
+    // be true.
+    if (!positions_count_ && (rows_printed(front_end) > 0 || tool_.job.host_records_lines))
+      front_end = run_front_end(tool_, line_, text_).result;
+    write_file(to_path(ptx_file_), ptx->bytes);
+    ptx_key_ = same.ptx;
+    was_reused_ = true;
+    std::erase_if(earlier_, [&](const EarlierCompile& earlier) { return earlier.ptx == ptx_key_; });
+    keep_text(same.rows_printed);
+    return front_end;
+  }
+
+  ProcessResult compile() {
+    ProcessResult result = tool_.run(line_);
+    if (!result.ok() || !uses_fingerprints_) return result;
+    cache::Blob ptx{read_file(to_path(ptx_file_))};
+    if (contains(ptx.bytes, "__cuda_local_var_")) {
+      tool_.report.code.no_fingerprint_reason = "the PTX names a variable after its position";
+    } else if (const auto other = output_beside_ptx()) {
+      tool_.report.code.no_fingerprint_reason = "cicc also writes a " + *other + " file";
+    } else {
+      ptx_key_ = tool_.store().put_by_contents(ptx);
+      if (always_fingerprints() || result.cpu_seconds > least_compile_to_parse_ratio * parse_seconds())
+        keep_text(rows_printed(result));
+    }
+    return result;
+  }
+
+  /// The extension of a file that cicc has written, and that its front end alone may not write in the same
+  /// way.
+  std::optional<std::string> output_beside_ptx() const {
+    Strings names = tool_.written();
+    for (const char* option :
+         {"-o", "--gen_c_file_name", "--stub_file_name", "--gen_device_file_name", "--module_id_file_name"})
+      std::erase(names, line_.value_of(option));
+    return names.empty() ? std::nullopt : std::optional(to_text(to_path(names.front()).extension()));
+  }
+
+  double parse_seconds() const {
+    const double measured =
+        from_bytes<double>(read_if_readable(tool_.job.parse_time_file()).value_or(to_bytes(0.0)));
+    return measured > 0 ? measured : parse_seconds_per_byte * static_cast<double>(text_.size());
+  }
+
+  void keep_text(std::int64_t rows) {
+    EarlierCompile now{
+        tool_.store().put_by_contents(cache::Blob{steady_}), ptx_key_, {}, module_id_, rows, fingerprint_};
+    for (const std::string& option : seeding_options()) {
+      if (has(line_.words, option)) now.names.insert(now.names.end(), {option, line_.value_of(option)});
+    }
+    earlier_.insert(earlier_.begin(), now);
+    earlier_.resize(std::min(earlier_.size(), most_earlier_compiles));
+    tool_.store().put(earlier_key(), EarlierCompiles{earlier_});
   }
 
   DeviceTool& tool_;
   const compiler::DeviceToolLine& line_;
   const std::string text_;
   const std::string ptx_file_;
-  const Store store_;
-  const OutputWatch outputs_;
-  std::string ptx_key_;  ///< Empty unless the store has the PTX under its fingerprint.
-  bool reused_ = false;
+  const bool makes_id_;
+  const std::string module_id_;  ///< Empty if cicc makes it.
+  const bool uses_fingerprints_;
+  bool positions_count_ = false;
+  std::string steady_;
+  std::vector<EarlierCompile> earlier_;
+  std::string fingerprint_;  ///< Of this text, if it was taken.
+  std::string ptx_key_;      ///< Empty unless the PTX can serve another text.
+  bool was_reused_ = false;
 };
 
 /// ptxas looks up the time and size of each source that a `.file` directive gives none for, and writes them
@@ -173,27 +258,40 @@ void fix_source_times(const fs::path& ptx) {
   write_file(ptx, join(rows, "\n"));
 }
 
+/// A module id starts with eight hexadecimal digits between underscores, and every name that is made from it
+/// holds them.
+void note_module(DeviceTool& tool, const std::string& output) {
+  const std::string id = read_if_readable(to_path(tool.line.value_of("--module_id_file_name"))).value_or("");
+  const bool is_known_form = id.size() > 10 && id[0] == '_' && id[9] == '_';
+  if (is_known_form) tool.report.module_mark = id.substr(1, 8);
+  tool.report.names_module = !is_known_form || !output.ends_with(".ptx") ||
+                             has(tool.line.words, "--device-c") ||
+                             contains(read_file(to_path(output)), tool.report.module_mark);
+}
+
 }  // namespace
 
 ProcessResult stand_in_for_cicc(DeviceTool& tool) {
   const std::string text_file = tool.line.input(".ii");
+  tool.report.names_module = true;
   if (text_file.empty()) return tool.run(tool.line);
   const std::string arch = replace_all(tool.line.value_of("-arch"), "compute_", "");
-  std::string text = read_file(to_path(text_file));
-  const std::string digest = sha256(text);
-  tool.report.texts = {digest};
   ProcessResult result;
   bool reused = false;
   if (tool.is_cacheable()) {
+    std::string text = read_file(to_path(text_file));
+    const std::string digest = sha256(text);
+    tool.report.texts = {digest};
     CiccStandIn stand_in(tool, std::move(text));
     result = stand_in.run(digest);
-    reused = stand_in.reused();
+    reused = stand_in.was_reused();
   } else {
     result = tool.run(tool.line);
   }
   if (!result.ok()) return result;
   (reused ? tool.report.code.reused : tool.report.code.compiled) = {arch};
   const std::string output = tool.line.value_of("-o");
+  if (tool.is_cacheable()) note_module(tool, output);
   if (tool.line.records_source_lines() && output.ends_with(".ptx")) fix_source_times(to_path(output));
   return result;
 }

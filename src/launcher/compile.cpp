@@ -1,187 +1,191 @@
 #include "launcher/compile.hpp"
 
-#include <fmt/format.h>
-
-#include "base/quoting.hpp"
-#include "base/stopwatch.hpp"
+#include "launcher/ccache.hpp"
+#include "launcher/compile_lookups.hpp"
 #include "launcher/compiler_identity.hpp"
-#include "launcher/inside_nvcc.hpp"
 #include "launcher/object_key.hpp"
-#include "launcher/slots.hpp"
 
 namespace cuship::launcher {
 namespace {
 
-/// The fingerprint has been tested from the first of these toolkits on, and is trusted up to the second.
-std::optional<std::string> why_not_fingerprint_with(const Version& toolkit) {
-  if (toolkit >= Version{{12, 4}} && toolkit < Version{{14}}) return std::nullopt;
-  return "it is not known to be safe with CUDA " + to_string(toolkit.release());
-}
+constexpr const char* edited_meanwhile = "its source changed during the compile, or holds the time of day";
 
-/// The parts of an object's entry in the store.
-enum ObjectPart { output_part, errors_part, object_part, archs_part, device_entries_part, object_part_count };
-
-class Compile {
+class CachedCompile {
  public:
-  Compile(const LauncherSettings& settings, const compiler::CompileLine& line, const ModuleName& module,
-          CompileRecord& record)
-      : settings_(settings),
+  /// `line` has the flags of `module`, and `unnamed` is the same without them.
+  CachedCompile(const LauncherSettings& settings, const compiler::CompileLine& line,
+                const compiler::CompileLine& unnamed, const ModuleName& module, CompilerRun& compiler,
+                CompileRecord& record)
+      : cache_(settings),
         line_(line),
+        unnamed_(unnamed),
         module_(module),
-        record_(record),
-        all_words_(line.driver == compiler::Driver::nvcc
-                       ? compiler::with_nvcc_variables(line.argv, current_environment())
-                       : line.argv) {}
+        compiler_(compiler),
+        record_(record) {}
 
-  ProcessResult run() {
-    record_.uncacheable_reason = uncacheable_reason();
-    if (record_.uncacheable_reason) return run_compiler();
-    const ObjectKey key = take_key();
-    record_.uncacheable_reason = key.uncacheable_reason;
-    record_.inputs = key.inputs;
-    const Store store = settings_.store_with_remote();
-    if (auto result = key.uncacheable_reason ? std::nullopt : restore(store, key.inputs.key)) return *result;
+  /// Leaves the result in `result` as soon as there is one, since storing it may still fail.
+  void run(std::optional<ProcessResult>& result) {
+    if ((record_.uncacheable_reason = uncacheable_reason())) {
+      result = compile_with_ccache(cache_, line_, compiler_, record_);
+      if (!result) result = compiler_.run(toolkit_digest());
+      return;
+    }
+    CompileLookups lookups(cache_, unnamed_, module_, compiler_.folder_name());
+    if ((result = lookups.restore(record_))) return;
 
-    ProcessResult result = run_compiler();
-    if (result.ok() && !key.uncacheable_reason) save(store, key, result);
-    if (!result.ok() || !record_.uncacheable_reason) record_.result = CacheResult::miss;
-    return result;
+    identity_ = compiler_identity(line_, cache_);
+    const bool has_steps = identity_.sight != Identity::Sight::nothing && compiler_.stands_inside();
+    const bool is_watched =
+        identity_.sight == Identity::Sight::everything && (has_steps || is_plain_compiler());
+    if (has_steps || (is_watched && !lookups.was_compiled_from_same_files())) {
+      run_watched(lookups, result);
+    } else {
+      run_by_text(is_watched ? &lookups : nullptr, result);
+    }
+    if (!result->ok() || (!record_.uncacheable_reason && record_.result != CacheResult::hit))
+      record_.result = CacheResult::miss;
   }
 
  private:
   std::optional<std::string> uncacheable_reason() const {
-    if (!settings_.store) return "the cache is off";
     if (line_.uncacheable_reason) return line_.uncacheable_reason;
     if (is_tied_to_folder(line_) && (get_env("CL") || get_env("_CL_")))
       return "CL or _CL_ adds options to it";
-    return compiler::read_compile_line(all_words_).uncacheable_reason;
+    if (line_.driver != compiler::Driver::nvcc) return std::nullopt;
+    return compiler::read_compile_line(compiler_.all_words()).uncacheable_reason;
   }
 
-  /// Debug information names the working folder. Compilers take that name from PWD, if it leads there.
-  bool hides_folder() const { return !settings_.in_place && fs::exists("/proc/self/cwd"); }
+  /// Whether the command makes host code alone, by a program that is no script.
+  bool is_plain_compiler() const {
+    return line_.driver == compiler::Driver::gcc_like ||
+           (!line_.cuda && nvcc_with_stand_ins(cache_.settings, find_compiler(line_.argv.at(0))));
+  }
 
-  /// What the output may record of the working folder.
-  std::string folder_name() const {
-    if (!is_tied_to_folder(line_) && (hides_folder() || !compiler::records_source_lines(all_words_)))
+  std::string toolkit_digest() {
+    // With --keep and its kin, the user wants to see the real tools' files.
+    if (!line_.cuda || line_.driver != compiler::Driver::nvcc ||
+        compiler::has_option(compiler::read_arguments(compiler_.all_words()), compiler::Option::uncacheable))
       return {};
-    return to_text(record_.folder) + "\n" + get_env("PWD").value_or("");
+    return toolkit_identity(find_compiler(line_.argv.at(0)), cache_).digest;
   }
 
-  Command command() const {
-    Command compile{.argv = line_.argv, .separate_errors = true, .own_group = false};
-    if (hides_folder()) compile.env["PWD"] = "/proc/self/cwd";
+  Sightings compile_and_watch(std::optional<ProcessResult>& result) {
+    Watch watch(cache_.settings, current_environment());
+    watch.expect_temporaries(line_.output + ".");
+    result = compiler_.run(toolkit_digest(), watch.variables());
+    return watch.sightings();
+  }
+
+  /// Stores the object. Nothing if the compile made none.
+  std::optional<StoredCompile> stored(const ProcessResult& result) {
+    std::optional<std::string> bytes = result.ok() ? read_if_readable(to_path(line_.output)) : std::nullopt;
+    if (result.ok() && !bytes) record_.uncacheable_reason = "it does not write the object that it names";
+    if (!bytes) return std::nullopt;
+    const DeviceReport& report = compiler_.report();
+    if (report.unwatched_option) {
+      record_.uncacheable_reason = "it uses " + *report.unwatched_option;
+      return std::nullopt;
+    }
+    names_module_ = line_.cuda && (report.names_module || report.module_mark.empty() ||
+                                   contains(*bytes, report.module_mark) || contains(*bytes, module_.seed) ||
+                                   compiler::records_source_lines(compiler_.all_words()));
+    StoredCompile compile{result.output, result.errors,
+                          cache_.store.put_by_contents(cache::Blob{std::move(*bytes)})};
+    compile.archs = record_.device.reused;
+    compile.archs.insert(compile.archs.end(), record_.device.compiled.begin(), record_.device.compiled.end());
+    compile.entries = report.entries;
     return compile;
   }
 
-  /// The threads go in a variable, where they come last and so overrule the project's.
-  Command command_with_threads(int threads) const {
-    Command compile = command();
-    const std::string appended = get_env("NVCC_APPEND_FLAGS").value_or("");
-    if (line_.cuda && (threads > 1 || compiler::nvcc_threads_in(all_words_)))
-      compile.env["NVCC_APPEND_FLAGS"] = fmt::format("{} --threads={}", appended, threads);
-    return compile;
+  void run_watched(CompileLookups& lookups, std::optional<ProcessResult>& result) {
+    Sightings seen = compile_and_watch(result);
+    std::optional<StoredCompile> compile = stored(*result);
+    if (!compile) return;
+    const DeviceReport& report = compiler_.report();
+    seen.outputs.erase(line_.output);
+    const bool has_every_step =
+        report.met_host_compiler ||
+        !compiler::has_option(compiler::read_arguments(line_.argv), compiler::Option::compiles);
+    if (line_.cuda && !report.ran_a_tool && has_every_step && !report.texts.empty())
+      record_.result = CacheResult::hit;
+    // The host compiler's step has only its object, so it must have written nothing else.
+    if (std::optional<HostStep> step = report.host_step;
+        step && std::ranges::includes(seen.outputs_of_nvcc, seen.outputs)) {
+      step->object = compile->object;
+      cache_.store.put(step->key, *step);
+      compile->entries.push_back(cache::Store::name_of<HostStep>(step->key));
+    }
+    compile->inputs.text = cache::key_of({report.texts.begin(), report.texts.end()});
+    for (const std::string& file : report.files) {
+      if (fs::exists(to_path(file))) identity_.files.push_back(file);
+    }
+    const auto refusal = lookups.add(std::move(seen), identity_, std::move(*compile), names_module_, record_);
+    if (record_.result != CacheResult::hit) record_.uncacheable_reason = refusal;
   }
 
-  ObjectKey take_key() const {
-    return take_object_key(settings_, line_, command_with_threads(1), folder_name() + module_.seed);
-  }
-
-  std::optional<ProcessResult> restore(const Store& store, const std::string& key) {
-    const auto entry = store.get(key);
-    if (!entry || entry->size() != object_part_count) return std::nullopt;
-    write_file(to_path(line_.output), entry->at(object_part));
-    // The next edit will need this object's kernels, however long the object itself has served.
-    for (const std::string& device_entry : split(entry->at(device_entries_part), " "))
-      store.touch(device_entry);
-    record_.result = CacheResult::hit;
-    if (line_.cuda) record_.device.reused = split_exactly(entry->at(archs_part), ' ');
-    return ProcessResult{.output = entry->at(output_part), .errors = entry->at(errors_part)};
+  ObjectKey take_key(const Environment& more = {}) {
+    return take_object_key(cache_, line_, compiler_.command(more), compiler_.folder_name() + module_.seed);
   }
 
   /// Whether the compiler saw what `key` was taken of. The stand-ins say so exactly. Without them, the key is
   /// taken again, and no file may have been touched in between.
-  bool compiled_what_was_keyed(const ObjectKey& key) const {
-    if (!report_.texts.empty()) return std::ranges::includes(key.texts, report_.texts);
+  bool compiled_what_was_keyed(const ObjectKey& key) {
+    if (!compiler_.report().texts.empty()) return std::ranges::includes(key.texts, compiler_.report().texts);
     const ObjectKey again = take_key();
-    return again.inputs.key == key.inputs.key && again.stamps == key.stamps;
+    return again.inputs.key == key.inputs.key && again.states == key.states;
   }
 
-  void save(const Store& store, const ObjectKey& key, const ProcessResult& result) {
-    if (!fs::is_regular_file(to_path(line_.output))) {
-      record_.uncacheable_reason = "it does not write the object that it names";
-    } else if (!compiled_what_was_keyed(key)) {
-      record_.uncacheable_reason = "its source changed during the compile, or holds the time of day";
+  /// `lookups` is null if the compiler cannot be watched.
+  void run_by_text(CompileLookups* lookups, std::optional<ProcessResult>& result) {
+    // One watch covers the key and the compile. If nothing changes under it, both have read the same files.
+    Watch watch(cache_.settings, current_environment());
+    watch.expect_temporaries(line_.output + ".");
+    watch.expect_temporaries(to_text(resolved(cache_.settings.workspace) / "cuship-"));
+    const Environment watched = lookups != nullptr ? watch.variables() : Environment{};
+    const ObjectKey key = take_key(watched);
+    const auto key_refusal =
+        key.uncacheable_option ? "it uses " + *key.uncacheable_option : key.uncacheable_reason;
+    record_.inputs = key.inputs;
+    std::optional<StoredCompile> compile =
+        key_refusal ? std::nullopt : cache_.store.get<StoredCompile>(key.inputs.key);
+    if (compile) result = restore(*compile, line_, cache_.store, record_);
+    const bool is_hit = result.has_value();
+    const std::set<std::string> outputs_of_key = watch.sightings().outputs;
+    if (!is_hit) {
+      result = compiler_.run(toolkit_digest(), watched);
+      compile = stored(*result);
+    }
+    if (!compile) return;
+
+    bool is_recorded = false;
+    bool has_more_outputs = false;
+    if (lookups != nullptr) {
+      Sightings seen = watch.sightings();
+      seen.outputs.erase(line_.output);
+      has_more_outputs = !std::ranges::includes(outputs_of_key, seen.outputs);
+      const bool is_whole = !seen.gap;
+      record_.uncacheable_reason = lookups->add(std::move(seen), identity_, *compile, false, record_);
+      is_recorded = is_whole && !record_.uncacheable_reason;
+    }
+    if (is_hit) record_.uncacheable_reason.reset();
+    if (is_hit || record_.uncacheable_reason || has_more_outputs) return;
+    if (key_refusal) {
+      if (!is_recorded) record_.uncacheable_reason = key_refusal;
+    } else if (is_recorded || compiled_what_was_keyed(key)) {
+      cache_.store.put(key.inputs.key, *compile);
     } else {
-      Strings archs = record_.device.reused;
-      archs.insert(archs.end(), record_.device.compiled.begin(), record_.device.compiled.end());
-      record_.uncacheable_reason =
-          store.put(key.inputs.key, {result.output, result.errors, read_file(to_path(line_.output)),
-                                     join(archs, " "), join(report_.entries, " ")});
-      record_.refused_by_store = record_.uncacheable_reason.has_value();
+      record_.uncacheable_reason = edited_meanwhile;
     }
   }
 
-  ProcessResult run_compiler() {
-    // A wrapper that cuship does not know takes no slot, since the compiler behind it will.
-    std::optional<Slot> slot;
-    if (line_.driver != compiler::Driver::other) slot.emplace(settings_);
-    const Stopwatch clock;
-    ProcessResult result =
-        line_.cuda && line_.driver == compiler::Driver::nvcc ? run_nvcc() : cuship::run(command());
-    // Borrowed slots shorten the wait, but not the work that the next build must plan for.
-    record_.seconds = std::max(clock.seconds(), result.cpu_seconds);
-    record_.memory = result.peak_memory;
-    return result;
-  }
-
-  ProcessResult run_nvcc() {
-    const fs::path nvcc = find_compiler(line_.argv.at(0));
-    const Strings passes = compiler::device_passes_of(all_words_);
-    const auto inside =
-        on_windows && !settings_.fingerprint ? std::nullopt : nvcc_with_stand_ins(settings_, nvcc);
-    if (!inside) {
-      ProcessResult result = cuship::run(command_with_threads(settings_.nvcc_threads));
-      if (result.ok()) record_.device.compiled = passes;
-      if (settings_.store && settings_.fingerprint)
-        record_.device.no_fingerprint_reason =
-            "cuship cannot stand inside " + to_text(nvcc) + ", which has no nvcc.profile beside it";
-      return result;
-    }
-    // Threads are only offered: the stand-ins wait for slots. A command that also links keeps the project's
-    // choice.
-    const int side_by_side = std::min(static_cast<int>(passes.size()), settings_.compiles_at_once);
-    Command compile = command_with_threads(line_.source.empty() ? settings_.nvcc_threads : side_by_side);
-    compile.argv.front() = to_text(*inside);
-    const TempFolder folder(settings_.workspace);
-    const DeviceJob job = device_job(nvcc, folder.path());
-    compile.env.merge(start_device_job(job));
-    ProcessResult result = cuship::run(compile);
-    report_ = read_device_reports(job);
-    record_.device = report_.code;
-    return result;
-  }
-
-  DeviceJob device_job(const fs::path& nvcc, const fs::path& folder) const {
-    const Version toolkit = nvcc_version(nvcc, settings_.memos());
-    // With --keep and its kin, the user wants to see the real tools' files.
-    const bool cached = settings_.store && !compiler::has_option(compiler::read_arguments(all_words_),
-                                                                 compiler::Option::uncacheable);
-    return {
-        settings_,
-        folder,
-        cached ? toolkit_digest(nvcc, settings_.memos()) : "",
-        why_not_fingerprint_with(toolkit),
-        folder_name(),
-        compiler::records_source_lines(all_words_) || compiler::uncacheable_option(all_words_).has_value(),
-        toolkit < Version{{13}} ? module_.seed : ""};
-  }
-
-  const LauncherSettings& settings_;
+  OpenCache cache_;
   const compiler::CompileLine& line_;
+  const compiler::CompileLine& unnamed_;
   const ModuleName& module_;
+  CompilerRun& compiler_;
   CompileRecord& record_;
-  const Strings all_words_;  ///< With those that nvcc reads from its variables.
-  DeviceReport report_;
+  Identity identity_;
+  bool names_module_ = false;  ///< The object holds its module's name, and so cannot serve another.
 };
 
 }  // namespace
@@ -193,7 +197,22 @@ ProcessResult compile(const LauncherSettings& settings, const compiler::CompileL
     const Version toolkit = nvcc_version(find_compiler(line.argv.front()), settings.memos());
     for (std::string& flag : module_flags(module, line, toolkit)) named.argv.push_back(std::move(flag));
   }
-  return Compile(settings, named, module, record).run();
+  CompilerRun compiler(settings, named, module.seed, record);
+  std::optional<ProcessResult> result;
+  if (!settings.store) {
+    record.uncacheable_reason = "the cache is off";
+    return compiler.run("");
+  }
+  try {
+    CachedCompile(settings, named, line, module, compiler, record).run(result);
+  } catch (const std::exception& problem) {
+    // If the fault was not the cache's, the compile below meets it again, and it is then the build's error.
+    const bool has_run = result.has_value();
+    if (!has_run) result = compiler.run("");
+    if (has_run || result->ok()) cache::note_fault(*settings.store, cache::Fault::local, problem.what());
+    if (record.result != CacheResult::hit) record.result = CacheResult::miss;
+  }
+  return *result;
 }
 
 }  // namespace cuship::launcher

@@ -3,7 +3,6 @@
 #include <fstream>
 #include <set>
 
-#include "base/json.hpp"
 #include "base/sha256.hpp"
 
 namespace cuship::launcher {
@@ -18,69 +17,17 @@ std::uintmax_t journal_size(const fs::path& folder) {
   return absent ? 0 : size;
 }
 
-CompileRecord read_record(const fs::path& file) {
-  const Json json = parse_json(read_file(file), to_text(file));
-  return {json.at("argv").get<Strings>(),
-          to_path(json.at("folder").get<std::string>()),
-          json.at("source"),
-          json.at("output"),
-          json.at("cuda"),
-          static_cast<CacheResult>(json.at("result").get<int>()),
-          optional_at<std::string>(json, "uncacheable_reason"),
-          json.at("refused_by_store"),
-          read_inputs(json.at("inputs")),
-          {json.at("reused").get<Strings>(), json.at("compiled").get<Strings>(),
-           optional_at<std::string>(json, "no_fingerprint_reason")},
-          json.at("exit_code"),
-          json.at("seconds"),
-          json.at("memory"),
-          json.at("pass")};
-}
+CompileRecord read_record(const fs::path& file) { return from_bytes<CompileRecord>(read_file(file)); }
 
 }  // namespace
-
-Json inputs_json(const CompileInputs& inputs) {
-  // A JSON object that keeps its order is slow with many keys.
-  const auto as_pair = [](const auto& file) { return Json::array({file.first, file.second}); };
-  return {{"key", inputs.key},
-          {"compiler", inputs.compiler},
-          {"tool_commands", inputs.tool_commands},
-          {"text", inputs.text},
-          {"files", json_list(inputs.files, as_pair)},
-          {"options", json_list(inputs.options, as_pair)},
-          {"archs", inputs.archs}};
-}
-
-CompileInputs read_inputs(const Json& json) {
-  CompileInputs inputs{json.at("key"), json.at("compiler"), json.at("tool_commands"), json.at("text")};
-  for (const Json& item : json.at("files")) inputs.files.emplace(item.at(0), item.at(1));
-  for (const Json& item : json.at("options")) inputs.options.emplace(item.at(0), item.at(1));
-  inputs.archs = json.at("archs").get<Strings>();
-  return inputs;
-}
 
 void write_record(const fs::path& folder, const CompileRecord& record) {
   const std::string name =
       sha256(std::to_string(record.pass) + to_text(record.folder) + "/" + join(record.argv, " "))
           .substr(0, 24) +
-      ".json";
-  write_file(folder / name, dump({{"argv", record.argv},
-                                  {"folder", to_text(record.folder)},
-                                  {"source", record.source},
-                                  {"output", record.output},
-                                  {"cuda", record.cuda},
-                                  {"result", static_cast<int>(record.result)},
-                                  {"uncacheable_reason", or_null(record.uncacheable_reason)},
-                                  {"refused_by_store", record.refused_by_store},
-                                  {"inputs", inputs_json(record.inputs)},
-                                  {"reused", record.device.reused},
-                                  {"compiled", record.device.compiled},
-                                  {"no_fingerprint_reason", or_null(record.device.no_fingerprint_reason)},
-                                  {"exit_code", record.exit_code},
-                                  {"seconds", record.seconds},
-                                  {"memory", record.memory},
-                                  {"pass", record.pass}}));
-  std::ofstream(folder / journal_name, std::ios::app | std::ios::binary) << name + "\n";
+      ".record";
+  write_file(folder / name, to_bytes(record));
+  append_to_file(folder / journal_name, name + "\n");
 }
 
 std::vector<CompileRecord> read_records(const fs::path& folder) {
@@ -88,7 +35,7 @@ std::vector<CompileRecord> read_records(const fs::path& folder) {
   std::set<fs::path> compiled;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().extension() != ".json") continue;
+    if (entry.path().extension() != ".record") continue;
     const CompileRecord& record = records.emplace_back(read_record(entry.path()));
     if (!record.source.empty()) compiled.insert(record.folder / to_path(record.output));
   }

@@ -8,8 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "base/files.hpp"
-#include "base/json.hpp"
+#include "base/fields.hpp"
 #include "base/text.hpp"
 
 namespace cuship::launcher {
@@ -20,17 +19,19 @@ enum class CacheResult { hit, miss, uncached };
 struct CompileInputs {
   std::string key;
   std::string compiler;       ///< A digest of its programs.
-  std::string tool_commands;  ///< A digest of what the driver runs, and of the files that those name.
-  std::string text;           ///< A digest of every pass's preprocessed text.
-  /// A digest of each file that was read, by its name in the text.
+  std::string tool_commands;  ///< A digest of what the driver runs, or of the variables that it reads.
+  std::string text;           ///< A digest of every pass's preprocessed text, where that is known.
+  /// A digest of each file that was read, by the path that the compiler had for it.
   std::map<std::string, std::string> files;
   /// A digest of each option's values, by a name such as -DNDEBUG.
   std::map<std::string, std::string> options;
   Strings archs;  ///< Such as "90-real".
-};
 
-Json inputs_json(const CompileInputs& inputs);
-CompileInputs read_inputs(const Json& json);
+  static auto fields(auto& self) {
+    return std::tie(self.key, self.compiler, self.tool_commands, self.text, self.files, self.options,
+                    self.archs);
+  }
+};
 
 /// The architectures of one compile, such as "90a", by where their PTX came from.
 struct DeviceCode {
@@ -39,6 +40,8 @@ struct DeviceCode {
   std::optional<std::string> no_fingerprint_reason;  ///< Why only the same text can reuse what was compiled.
 
   bool all_reused() const { return compiled.empty() && !reused.empty(); }
+
+  static auto fields(auto& self) { return std::tie(self.reused, self.compiled, self.no_fingerprint_reason); }
 };
 
 struct CompileRecord {
@@ -49,13 +52,18 @@ struct CompileRecord {
   bool cuda = false;
   CacheResult result = CacheResult::uncached;
   std::optional<std::string> uncacheable_reason;
-  bool refused_by_store = false;  ///< The reason is the store's, not the launcher's.
   CompileInputs inputs;
   DeviceCode device;
   int exit_code = 0;
   double seconds = 0;
   std::uint64_t memory = 0;
   int pass = 0;  ///< As LauncherSettings has it.
+
+  static auto fields(auto& self) {
+    return std::tie(self.argv, self.folder, self.source, self.output, self.cuda, self.result,
+                    self.uncacheable_reason, self.inputs, self.device, self.exit_code, self.seconds,
+                    self.memory, self.pass);
+  }
 };
 
 /// Replaces an earlier record of the same command in the same pass.

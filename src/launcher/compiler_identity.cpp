@@ -7,6 +7,7 @@
 #include "base/process.hpp"
 #include "base/sha256.hpp"
 #include "compiler/msvc_line.hpp"
+#include "launcher/watch.hpp"
 
 namespace cuship::launcher {
 namespace {
@@ -15,42 +16,56 @@ namespace {
 constexpr const char* host_compiler_variables[] = {"COMPILER_PATH", "GCC_EXEC_PREFIX",
                                                    "CCC_OVERRIDE_OPTIONS"};
 
-/// A smaller file is hashed faster than its memo is found.
-constexpr std::uintmax_t smallest_remembered_file = 1'000'000;
-
 std::string remembered(const fs::path& memos, const std::string& question, const fs::path& file,
                        const std::function<std::string()>& answer) {
   const fs::path memo =
-      memos / sha256(question + "\n" + to_text(fs::absolute(file)) + "\n" + file_stamp(file));
-  if (!fs::exists(memo)) {
-    const FileLock lock(fs::path(memo) += ".lock");
-    if (!fs::exists(memo)) write_file(memo, answer());
-  }
+      memos / cache::key_of({question, to_text(file), std::to_string(file_state(to_text(file)).changed)});
+  if (std::optional<std::string> known = read_if_readable(memo)) return std::move(*known);
+  const FileLock lock(fs::path(memo) += ".lock");
+  if (!fs::exists(memo)) write_file(memo, answer());
   return read_file(memo);
 }
 
-std::string output_in_english(const Strings& argv) {
-  return run({.argv = argv, .env = {{"LC_ALL", "C"}}, .own_group = false}).output;
+std::string output_in_english(const Strings& argv, Environment env = {}) {
+  env["LC_ALL"] = "C";
+  return run({.argv = argv, .env = env, .own_group = false}).output;
 }
 
-std::string host_compiler_digest(const fs::path& program, const fs::path& memos) {
-  return remembered(memos, "host compiler", program, [&] {
-    const std::string name = to_text(program);
-    std::string facts = file_digest(program, memos);
-    if (compiler::is_msvc_driver(name)) {
-      // cl.exe only drives its front and back ends.
-      for (const char* part : {"c1.dll", "c1xx.dll", "c2.dll"})
-        facts += file_digest(program.parent_path() / part, memos);
-      return sha256(facts + output_in_english({name}));
-    }
-    facts += output_in_english({name, "--version"}) + output_in_english({name, "-dumpmachine"});
-    for (const std::string helper : {"cc1", "cc1plus", "as"}) {
-      const auto found =
-          find_program(std::string(trim(output_in_english({name, "-print-prog-name=" + helper}))));
-      facts += found ? file_digest(*found, memos) : "-";
-    }
-    return sha256(facts);
-  });
+Identity identity_of(std::string facts, const std::vector<fs::path>& files, cache::Digests& digests) {
+  Identity identity;
+  for (const fs::path& file : files) {
+    const std::string digest = digests.of(file);
+    facts += "\n" + digest;
+    if (!digest.empty()) identity.files.push_back(to_text(file));
+  }
+  identity.digest = sha256(facts);
+  return identity;
+}
+
+Identity probe_host_compiler(const fs::path& program, OpenCache& cache) {
+  const std::string name = to_text(program);
+  std::vector<fs::path> files = {program};
+  if (compiler::is_msvc_driver(name)) {
+    // cl.exe only drives its front and back ends.
+    for (const char* part : {"c1.dll", "c1xx.dll", "c2.dll"}) files.push_back(program.parent_path() / part);
+    return identity_of(output_in_english({name}), files, cache.digests);
+  }
+  const Watch watch(cache.settings, current_environment());
+  const std::string facts =
+      output_in_english({name, "--version"}, watch.variables()) + output_in_english({name, "-dumpmachine"});
+  for (const std::string helper : {"cc1", "cc1plus", "as"}) {
+    const std::string found(trim(output_in_english({name, "-print-prog-name=" + helper})));
+    files.push_back(find_program(found).value_or(""));
+  }
+  Identity identity = identity_of(facts, files, cache.digests);
+  if (const Sightings seen = watch.sightings(); seen.saw_compiler)
+    identity.sight = seen.gap ? Identity::Sight::compiler : Identity::Sight::everything;
+  return identity;
+}
+
+Identity host_compiler_identity(const fs::path& program, OpenCache& cache) {
+  return from_bytes<Identity>(remembered(cache.settings.memos(), "host compiler", program,
+                                         [&] { return to_bytes(probe_host_compiler(program, cache)); }));
 }
 
 /// The host compiler as nvcc chooses it: the last -ccbin, else NVCC_CCBIN, else the platform's own.
@@ -92,44 +107,42 @@ Version nvcc_version(const fs::path& nvcc, const fs::path& memos) {
   return Version::find_in(text.substr(std::min(text.find("release"), text.size()))).value_or(Version{});
 }
 
-std::string toolkit_digest(const fs::path& nvcc, const fs::path& memos) {
-  std::string digest = remembered(memos, "toolkit", nvcc, [&] {
+Identity toolkit_identity(const fs::path& nvcc, OpenCache& cache) {
+  auto identity = from_bytes<Identity>(remembered(cache.settings.memos(), "toolkit", nvcc, [&] {
     const fs::path bin = resolved(nvcc).parent_path();
     const fs::path root = bin.parent_path();
-    std::string facts = output_in_english({to_text(nvcc), "--version"}) +
-                        file_digest(bin / "nvcc.profile", memos) +
-                        file_digest(root / "nvvm/libdevice/libdevice.10.bc", memos);
+    std::vector<fs::path> files = {bin / "nvcc.profile", nvcc.parent_path() / "nvcc.profile",
+                                   root / "nvvm/libdevice/libdevice.10.bc"};
     // These tools come in packages with versions of their own, so nvcc's version does not identify them.
     for (const char* tool : {"nvcc", "cudafe++", "cicc", "ptxas", "fatbinary", "../nvvm/bin/cicc"})
-      facts += file_digest(bin / (tool + to_text(nvcc.extension())), memos);
-    for (const fs::path& header : headers_of_generated_code(root)) facts += file_digest(header, memos);
-    return sha256(facts);
-  });
-  // cicc reads some for itself, such as NV_NVVM_VERSION.
-  for (const auto& [name, value] : current_environment()) {
-    if (contains(name, "NVVM")) digest = sha256(digest + name + "=" + value);
-  }
-  return digest;
+      files.push_back(bin / (tool + to_text(nvcc.extension())));
+    std::ranges::copy(headers_of_generated_code(root), std::back_inserter(files));
+    return to_bytes(identity_of(output_in_english({to_text(nvcc), "--version"}), files, cache.digests));
+  }));
+  identity.digest = sha256(identity.digest + nvvm_variables());
+  return identity;
 }
 
-std::string compiler_digest(const compiler::CompileLine& line, const fs::path& memos) {
+Identity compiler_identity(const compiler::CompileLine& line, OpenCache& cache) {
   const fs::path program = find_compiler(line.argv.at(0));
-  if (line.driver != compiler::Driver::nvcc) return host_compiler_digest(program, memos);
-  std::string facts = toolkit_digest(program, memos) + host_compiler_digest(host_compiler_of(line), memos);
-  for (const char* name : host_compiler_variables) facts += "\n" + get_env(name).value_or("");
-  return sha256(facts);
+  const bool is_nvcc = line.driver == compiler::Driver::nvcc;
+  Identity identity = host_compiler_identity(is_nvcc ? host_compiler_of(line) : program, cache);
+  if (is_nvcc) {
+    Identity toolkit = toolkit_identity(program, cache);
+    identity.digest += toolkit.digest;
+    std::ranges::move(toolkit.files, std::back_inserter(identity.files));
+  }
+  for (const char* name : host_compiler_variables) identity.digest += "\n" + get_env(name).value_or("");
+  identity.digest = sha256(identity.digest);
+  return identity;
 }
 
-std::string file_digest(const fs::path& file, const fs::path& memos) {
-  std::error_code unreadable;
-  const std::uintmax_t size = fs::file_size(file, unreadable);
-  if (unreadable) return {};
-  try {
-    if (size < smallest_remembered_file) return sha256(read_file(file));
-    return remembered(memos, "contents", file, [&] { return sha256_file(file); });
-  } catch (const Error&) {
-    return {};
+std::string nvvm_variables() {
+  std::string text;
+  for (const auto& [name, value] : current_environment()) {
+    if (contains(name, "NVVM")) text += name + "=" + value + "\n";
   }
+  return text;
 }
 
 Strings possible_file_names(const Strings& words) {

@@ -1,13 +1,11 @@
 #pragma once
 
-// Digests of the programs and other files that a compile runs or names. Each is taken once in a build, and
-// remembered in `memos`.
+// The programs and other files that make up a compiler. They are found once in a build.
 
 #include <string>
 
-#include "base/files.hpp"
 #include "base/version.hpp"
-#include "compiler/compile_line.hpp"
+#include "launcher/open_cache.hpp"
 
 namespace cuship::launcher {
 
@@ -16,14 +14,29 @@ fs::path find_compiler(const std::string& name);
 
 Version nvcc_version(const fs::path& nvcc, const fs::path& memos);
 
+struct Identity {
+  /// How much of a run of the host compiler the watcher sees.
+  enum class Sight {
+    nothing,
+    compiler,  ///< It sees GCC or Clang, but behind a script or another program that it cannot follow.
+    everything
+  };
+
+  std::string digest;
+  Strings files;  ///< Those that the digest was taken of.
+  Sight sight = Sight::nothing;
+
+  static auto fields(auto& self) { return std::tie(self.digest, self.files, self.sight); }
+};
+
 /// Of nvcc and its tools, which make the device code.
-std::string toolkit_digest(const fs::path& nvcc, const fs::path& memos);
+Identity toolkit_identity(const fs::path& nvcc, OpenCache& cache);
 
 /// Of every program that runs for `line`, and of the variables that steer them and that no command shows.
-std::string compiler_digest(const compiler::CompileLine& line, const fs::path& memos);
+Identity compiler_identity(const compiler::CompileLine& line, OpenCache& cache);
 
-/// Of a file's contents. Empty if it cannot be read.
-std::string file_digest(const fs::path& file, const fs::path& memos);
+/// The variables that cicc reads for itself, such as NV_NVVM_VERSION, with their values.
+std::string nvvm_variables();
 
 /// Each of `words`, and each of their parts between = and commas: whatever in a command may be a file's name.
 Strings possible_file_names(const Strings& words);

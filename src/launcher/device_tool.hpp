@@ -1,30 +1,53 @@
 #pragma once
 
-// cuship in the place of cudafe++, cicc, ptxas or fatbinary.
+// What the stand-ins share: one request of nvcc's to a tool, and the store's entries for its result.
 
+#include "base/process.hpp"
 #include "compiler/device_tool_line.hpp"
 #include "launcher/inside_nvcc.hpp"
+#include "launcher/open_cache.hpp"
 #include "launcher/slots.hpp"
 
 namespace cuship::launcher {
 
-/// Does what nvcc asked of the tool `name`, from the store where it can. The caller passes the two streams
-/// on.
-ProcessResult stand_in_for(const std::string& name, const Strings& arguments, const DeviceJob& job);
+/// What a tool printed and wrote.
+struct Step {
+  static constexpr std::string_view type = "step 1";
 
-/// One such request, for the stand-ins' own use.
+  std::string output;
+  std::string errors;
+  std::map<std::string, std::string> files;  ///< Their bytes, by their lasting names.
+  std::string result;  ///< The key of a blob for the file of -o, if that is not among them.
+  double cpu_seconds = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.output, self.errors, self.files, self.result, self.cpu_seconds);
+  }
+};
+
 class DeviceTool {
  public:
-  DeviceTool(const std::string& name, const Strings& arguments, const DeviceJob& its_job)
-      : job(its_job), line{arguments}, program_(real_device_tool(name)) {}
+  DeviceTool(fs::path program, const Strings& arguments, const DeviceJob& its_job);
 
-  /// Runs the real tool. From its first run on, this holds a slot.
-  ProcessResult run(const compiler::DeviceToolLine& arguments);
+  /// Runs the real tool, unwatched, in `folder` or else the current one. From its first run on, this holds a
+  /// slot.
+  ProcessResult run(const compiler::DeviceToolLine& arguments, const fs::path& folder = {});
 
-  /// Whether the store can hold the result of `line`.
-  bool is_cacheable() const;
-  /// A key for `parts`, this toolkit and the contents of every file that `options` name.
-  std::string key(Strings parts, const Strings& options) const;
+  /// Whether the store can hold the result of `line`. Only then may the methods below be called.
+  bool is_cacheable() const { return cache_.has_value(); }
+  cache::Store& store() { return cache_->store; }
+  /// A key for `parts`, this tool and the contents of every file that `options` name.
+  std::string key(Strings parts, const Strings& options);
+
+  /// The files of `line` that have been written since this object was made.
+  Strings written() const;
+  /// What `result` and those files make.
+  Step step_of(const ProcessResult& result) const;
+  /// Writes the files of the step under `key`, if there is one, and returns it.
+  std::optional<Step> restore(const std::string& key);
+
+  /// The report, with the entries that were used.
+  DeviceReport final_report();
 
   const DeviceJob& job;
   const compiler::DeviceToolLine line;
@@ -32,19 +55,11 @@ class DeviceTool {
 
  private:
   fs::path program_;
+  std::optional<OpenCache> cache_;
+  std::map<std::string, FileState> states_;  ///< Of whatever in `line` may be a file's name.
   std::optional<Slot> slot_;
 };
 
-/// Tells which of the files that a command names are written from now on.
-class OutputWatch {
- public:
-  explicit OutputWatch(const Strings& words);
-
-  bool watches(const std::string& name) const { return stamps_.contains(name); }
-  Strings written() const;
-
- private:
-  std::map<std::string, std::string> stamps_;
-};
+inline ProcessResult replayed(const Step& step) { return {.output = step.output, .errors = step.errors}; }
 
 }  // namespace cuship::launcher

@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "base/json.hpp"
 #include "base/sha256.hpp"
 #include "launcher/program_links.hpp"
+#include "launcher/watcher/watch_log.hpp"
 
 namespace cuship::launcher {
 namespace {
 
-constexpr const char* job_variable = "CUSHIP_DEVICE_JOB";
 constexpr const char* real_path_variable = "CUSHIP_DEVICE_TOOLS";
 
 /// The toolkit's own profile, told where it really is, and then led to the stand-ins. In a profile, += puts
@@ -29,7 +28,7 @@ std::optional<fs::path> nvcc_with_stand_ins(const LauncherSettings& settings, co
   if (!fs::exists(bin / "nvcc.profile") ||
       contains(to_text(settings.workspace), std::string(1, path_list_separator())))
     return std::nullopt;
-  const fs::path root = settings.workspace / "inside" / sha256(to_text(nvcc)).substr(0, 8);
+  const fs::path root = settings.inside_nvcc() / sha256(to_text(nvcc)).substr(0, 8);
   fs::path link = program_in(root / "bin", "nvcc");
   const fs::path profile = root / "bin" / "nvcc.profile";
   if (fs::exists(profile)) return link;
@@ -55,48 +54,41 @@ fs::path real_device_tool(const std::string& name) {
 
 Environment start_device_job(const DeviceJob& job) {
   write_launcher_settings(job.folder / "settings", job.settings);
-  write_file(job.folder / "job", dump({{"toolkit_digest", job.toolkit_digest},
-                                       {"no_fingerprint_reason", or_null(job.no_fingerprint_reason)},
-                                       {"folder_name", job.folder_name},
-                                       {"host_records_lines", job.host_records_lines},
-                                       {"seed", job.seed}}));
-  return {{job_variable, to_text(job.folder)}};
+  write_file(job.folder / "job", to_bytes(job));
+  return {{device_job_variable, to_text(job.folder)}};
 }
 
 std::optional<DeviceJob> current_device_job() {
-  const auto name = get_env(job_variable);
+  const auto name = get_env(device_job_variable);
   if (!name) return std::nullopt;
   const fs::path folder = to_path(*name);
-  const Json json = parse_json(read_file(folder / "job"), *name);
-  return DeviceJob{read_launcher_settings(folder / "settings"),
-                   folder,
-                   json.at("toolkit_digest"),
-                   optional_at<std::string>(json, "no_fingerprint_reason"),
-                   json.at("folder_name"),
-                   json.at("host_records_lines"),
-                   json.at("seed")};
+  auto job = from_bytes<DeviceJob>(read_file(folder / "job"));
+  job.settings = read_launcher_settings(folder / "settings");
+  job.folder = folder;
+  return job;
 }
 
 void write_device_report(const DeviceJob& job, const DeviceReport& report) {
-  write_file(job.folder / (random_token() + ".report"),
-             dump({{"texts", report.texts},
-                   {"reused", report.code.reused},
-                   {"compiled", report.code.compiled},
-                   {"no_fingerprint_reason", or_null(report.code.no_fingerprint_reason)},
-                   {"entries", report.entries}}));
+  write_file(job.folder / (random_token() + ".report"), to_bytes(report));
 }
 
 DeviceReport read_device_reports(const DeviceJob& job) {
   DeviceReport sum;
   for (const auto& entry : fs::directory_iterator(job.folder)) {
     if (entry.path().extension() != ".report") continue;
-    const Json json = parse_json(read_file(entry.path()), to_text(entry.path()));
-    for (const Json& text : json.at("texts")) sum.texts.insert(text.get<std::string>());
-    for (const Json& arch : json.at("reused")) sum.code.reused.push_back(arch);
-    for (const Json& arch : json.at("compiled")) sum.code.compiled.push_back(arch);
-    for (const Json& key : json.at("entries")) sum.entries.push_back(key);
-    if (auto reason = optional_at<std::string>(json, "no_fingerprint_reason"))
-      sum.code.no_fingerprint_reason = reason;
+    auto report = from_bytes<DeviceReport>(read_file(entry.path()));
+    sum.texts.merge(report.texts);
+    std::ranges::move(report.code.reused, std::back_inserter(sum.code.reused));
+    std::ranges::move(report.code.compiled, std::back_inserter(sum.code.compiled));
+    if (report.code.no_fingerprint_reason) sum.code.no_fingerprint_reason = report.code.no_fingerprint_reason;
+    std::ranges::move(report.entries, std::back_inserter(sum.entries));
+    sum.files.merge(report.files);
+    sum.ran_a_tool = sum.ran_a_tool || report.ran_a_tool;
+    sum.met_host_compiler = sum.met_host_compiler || report.met_host_compiler;
+    if (report.host_step) sum.host_step = report.host_step;
+    if (report.unwatched_option) sum.unwatched_option = report.unwatched_option;
+    if (!report.module_mark.empty()) sum.module_mark = report.module_mark;
+    sum.names_module = sum.names_module || report.names_module;
   }
   return sum;
 }

@@ -2,7 +2,8 @@
 
 // Standing inside nvcc. nvcc finds its tools through the nvcc.profile beside the path that it was started by.
 // So a link to nvcc, beside a profile of ours, makes it start cuship as each of `device_tools`. nvcc stays
-// the driver, and no command of its own has to be understood or repeated.
+// the driver, and no command of its own has to be understood or repeated. The watcher does the same for the
+// host compiler.
 //
 // This file has both sides of the talk between a launcher and those stand-ins.
 
@@ -27,14 +28,22 @@ struct DeviceJob {
   LauncherSettings settings;
   fs::path folder;             ///< For their files. It goes when nvcc ends.
   std::string toolkit_digest;  ///< Empty: they use no cache.
-  std::optional<std::string> no_fingerprint_reason;
-  std::string folder_name;  ///< What device code with line information records of the working folder.
+  std::string folder_name;     ///< What code with line information records of the working folder.
   /// The host compiler records the lines of the code that cicc writes for it.
   bool host_records_lines = false;
   std::string seed;  ///< In place of a random module id. Empty: that stays.
+  std::string output;
+  bool is_device_only = false;  ///< No host code is compiled, as with -fatbin.
 
   /// The lock by which the stand-ins take turns in the slot that their nvcc holds.
   fs::path own_turn() const { return folder / "turn"; }
+  /// The stand-in for cudafe++ leaves the CPU time of its front end here, which foretells that of cicc's.
+  fs::path parse_time_file() const { return folder / "parse-time"; }
+
+  static auto fields(auto& self) {
+    return std::tie(self.toolkit_digest, self.folder_name, self.host_records_lines, self.seed, self.output,
+                    self.is_device_only);
+  }
 };
 
 /// Writes the job's files, and gives the variables with which its stand-ins find them.
@@ -42,11 +51,38 @@ Environment start_device_job(const DeviceJob& job);
 /// In a stand-in: the job that it is part of. Nothing in any other process.
 std::optional<DeviceJob> current_device_job();
 
+/// The host compiler's step, as its stand-in ran it. The launcher stores the step, since only it learns
+/// whether the compiler wrote further files.
+struct HostStep {
+  static constexpr std::string_view type = "host step 1";
+
+  std::string key;
+  std::string output;
+  std::string errors;
+  std::string object;  ///< The key of a blob.
+
+  static auto fields(auto& self) { return std::tie(self.key, self.output, self.errors, self.object); }
+};
+
 /// What some stand-ins did.
 struct DeviceReport {
   std::set<std::string> texts;  ///< The digests of the preprocessed texts that they were given.
   DeviceCode code;
-  Strings entries;  ///< The keys of what they got from the store or put there.
+  Strings entries;              ///< The names of what they got from the store or put there.
+  std::set<std::string> files;  ///< The real tools, and the files that their options name.
+  bool ran_a_tool = false;
+  /// The real tools are not watched, and this option makes one read or write files that its command does not
+  /// name.
+  std::optional<std::string> unwatched_option;
+  bool met_host_compiler = false;
+  std::optional<HostStep> host_step;
+  std::string module_mark;    ///< The part of the module id that stands for the source's path.
+  bool names_module = false;  ///< The device code may hold the module id.
+
+  static auto fields(auto& self) {
+    return std::tie(self.texts, self.code, self.entries, self.files, self.ran_a_tool, self.unwatched_option,
+                    self.met_host_compiler, self.host_step, self.module_mark, self.names_module);
+  }
 };
 
 void write_device_report(const DeviceJob& job, const DeviceReport& report);

@@ -62,6 +62,31 @@ bool is_compiler_cache(const std::string& program) {
   return has(Strings{"ccache", "sccache"}, lower(to_text(to_path(program).stem())));
 }
 
+/// A folder such as /usr/lib/ccache has links to ccache under the compilers' names. Takes those folders off
+/// PATH, and spells a command that ran such a link as `ccache COMPILER`.
+Strings without_ccache_links(Strings argv) {
+  const auto ccache_behind = [](const std::optional<fs::path>& program) {
+    std::error_code absent;
+    const bool is_link = program && !is_compiler_cache(to_text(*program)) && fs::is_symlink(*program, absent);
+    const std::string target = is_link ? to_text(fs::canonical(*program, absent)) : "";
+    return is_compiler_cache(target) ? target : "";
+  };
+  const std::string ccache = ccache_behind(find_program(argv.at(0)));
+  const std::string name = to_text(to_path(argv.at(0)).filename());
+  if (ccache.empty() && !compiler::is_nvcc(name)) return argv;
+  Strings folders = split_exactly(get_env("PATH").value_or(""), path_list_separator());
+  const auto has_links = [&](const std::string& folder) {
+    return !ccache_behind(to_path(folder) / "gcc").empty() ||
+           !ccache_behind(to_path(folder) / to_path(name)).empty();
+  };
+  if (std::erase_if(folders, has_links) > 0)
+    set_env("PATH", join(folders, std::string(1, path_list_separator())));
+  if (ccache.empty()) return argv;
+  argv.front() = name;
+  argv.insert(argv.begin(), ccache);
+  return argv;
+}
+
 /// Whether cuship caches the command behind a project's own ccache or sccache.
 bool is_ours_to_cache(const Strings& argv) {
   return std::ranges::any_of(argv, compiler::is_nvcc) ||
@@ -111,6 +136,7 @@ Strings tolerating_placeholders(const compiler::CompileLine& line) {
 ProcessResult launch(const LauncherSettings& settings, Strings argv) {
   if (const auto flags = get_env("NVCC_PREPEND_FLAGS"); flags && !settings.stray_flag.empty())
     set_env("NVCC_PREPEND_FLAGS", replace_all(*flags, settings.stray_flag, ""));
+  argv = without_ccache_links(std::move(argv));
   if (is_compiler_cache(argv.at(0))) {
     if (!is_ours_to_cache({argv.begin() + 1, argv.end()})) {
       if (!settings.user_disabled_ccache) unset_env("CCACHE_DISABLE");

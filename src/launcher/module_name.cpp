@@ -42,7 +42,7 @@ std::string command_identity(const compiler::CompileLine& line) {
   });
   std::error_code absent;
   const fs::path source = to_path(line.source);
-  return key_of(compiler::words_of(arguments)) +
+  return cache::key_of(compiler::words_of(arguments)) +
          (fs::is_regular_file(source, absent) ? sha256(read_file(source)) : "");
 }
 
@@ -64,11 +64,11 @@ ModuleClaim::ModuleClaim(const LauncherSettings& settings, const compiler::Compi
   const fs::path output = resolved(to_path(line.output));
   std::string wanted;
   if (settings.in_place) {
-    wanted = key_of({to_text(output), command_identity(line)});
+    wanted = cache::key_of({to_text(output), command_identity(line)});
   } else {
     name_.source =
         to_text(claim(settings, settings.project + "/" + lasting_part(settings, source), source).filename());
-    wanted = key_of({name_.source, lasting_part(settings, output)});
+    wanted = cache::key_of({name_.source, lasting_part(settings, output)});
   }
   seed_claim_ = claim(settings, wanted, output);
   name_.seed = "s" + to_text(seed_claim_.filename());  // nvcc would read a seed of digits alone as a number.

@@ -9,37 +9,29 @@
 namespace cuship::launcher {
 namespace {
 
-/// These are not part of the key. They tell a later build what to name as the cause of a miss.
-void note_options(CompileInputs& inputs, const compiler::CompileLine& line) {
-  const bool is_nvcc = line.driver == compiler::Driver::nvcc;
-  const Strings words = is_nvcc ? compiler::with_nvcc_variables(line.argv, current_environment()) : line.argv;
-  for (const auto& [name, values] : compiler::options_by_name(words, line.driver))
-    inputs.options[name] = key_of(values).substr(0, 16);
-  if (line.cuda) inputs.archs = compiler::arch_names_in(words);
-}
-
 class KeyTaker {
  public:
-  KeyTaker(const LauncherSettings& settings, const compiler::CompileLine& line, const Command& base)
-      : settings_(settings), line_(line), base_(base), folder_(settings.workspace) {}
+  KeyTaker(OpenCache& cache, const compiler::CompileLine& line, const Command& base)
+      : cache_(cache), line_(line), base_(base), folder_(cache.settings.workspace) {}
 
   ObjectKey take(const std::string& folder_name) {
     read_texts();
     if (!key_.uncacheable_reason) read_tool_commands();
     if (key_.uncacheable_reason) return key_;
     CompileInputs& inputs = key_.inputs;
-    inputs.compiler = compiler_digest(line_, settings_.memos());
-    Strings parts = {"object",    inputs.compiler, inputs.tool_commands,
-                     inputs.text, folder_name,     key_of(compiler::without_preprocessor_options(line_))};
+    inputs.compiler = compiler_identity(line_, cache_).digest;
+    Strings parts = {
+        "object",    inputs.compiler, inputs.tool_commands,
+        inputs.text, folder_name,     cache::key_of(compiler::without_preprocessor_options(line_))};
     for (const std::string& file : files_) {
-      key_.stamps += file_stamp(to_path(file)) + "\n";
-      const std::string digest = file_digest(to_path(file), settings_.memos());
+      key_.states.push_back(file_state(file));
+      const std::string digest = cache_.digests.of(file, key_.states.back());
       inputs.files[file] = digest.substr(0, 16);
       // nvcc compiles the text itself. Other compilers read the files again, and see their columns and
       // comments.
       if (!line_.cuda) parts.push_back(digest);
     }
-    inputs.key = key_of(parts);
+    inputs.key = cache::key_of(parts);
     note_options(inputs, line_);
     return key_;
   }
@@ -77,7 +69,7 @@ class KeyTaker {
     }
     if (files_.empty())
       key_.uncacheable_reason = "its preprocessed text does not name the files that it read";
-    key_.inputs.text = key_of(digests);
+    key_.inputs.text = cache::key_of(digests);
   }
 
   void read_tool_commands() {
@@ -91,15 +83,14 @@ class KeyTaker {
     Strings words = all_commands.without_overridden_path();
     if (!result.ok() || words.empty()) key_.uncacheable_reason = "the compiler does not show its commands";
     // A variable such as PTXAS_FLAGS can add an option that the compile's own words do not show.
-    if (const auto option = compiler::uncacheable_option(words))
-      key_.uncacheable_reason = "it uses " + *option;
+    key_.uncacheable_option = compiler::uncacheable_option(words);
     for (std::string& word : words) word = without_our_folder(word);
     for (const std::string& name : possible_file_names(words)) {
       if (name == line_.source || name == line_.output) continue;
-      if (std::string digest = file_digest(to_path(name), settings_.memos()); !digest.empty())
+      if (std::string digest = cache_.digests.of(to_path(name)); !digest.empty())
         words.push_back(std::move(digest));
     }
-    key_.inputs.tool_commands = key_of(words);
+    key_.inputs.tool_commands = cache::key_of(words);
   }
 
   std::string without_our_folder(const std::string& word) const {
@@ -107,7 +98,7 @@ class KeyTaker {
     return replace_all(text, to_text(folder_.path()), "<temporary folder>");
   }
 
-  const LauncherSettings& settings_;
+  OpenCache& cache_;
   const compiler::CompileLine& line_;
   const Command& base_;
   const TempFolder folder_;
@@ -117,9 +108,17 @@ class KeyTaker {
 
 }  // namespace
 
-ObjectKey take_object_key(const LauncherSettings& settings, const compiler::CompileLine& line,
-                          const Command& base, const std::string& folder_name) {
-  return KeyTaker(settings, line, base).take(folder_name);
+ObjectKey take_object_key(OpenCache& cache, const compiler::CompileLine& line, const Command& base,
+                          const std::string& folder_name) {
+  return KeyTaker(cache, line, base).take(folder_name);
+}
+
+void note_options(CompileInputs& inputs, const compiler::CompileLine& line) {
+  const bool is_nvcc = line.driver == compiler::Driver::nvcc;
+  const Strings words = is_nvcc ? compiler::with_nvcc_variables(line.argv, current_environment()) : line.argv;
+  for (const auto& [name, values] : compiler::options_by_name(words, line.driver))
+    inputs.options[name] = cache::key_of(values).substr(0, 16);
+  if (line.cuda) inputs.archs = compiler::arch_names_in(words);
 }
 
 }  // namespace cuship::launcher

@@ -200,6 +200,29 @@ bool asks_for_positions(std::string_view text) {
   return false;
 }
 
+std::vector<Token> tokens_of(std::string_view text) {
+  std::vector<Token> tokens;
+  tokens.reserve(text.size() / 4);
+  std::string_view source;
+  bool in_source = false;
+  const auto is_in_word = [](char c) { return is_letter_or_digit(c) || c == '_'; };
+  for_each_row(text, [&](std::string_view row) {
+    if (const auto marker = line_marker(row)) {
+      if (source.empty()) source = marker->file;
+      in_source = marker->file == source;
+      return;
+    }
+    if (row.starts_with('#')) return tokens.push_back({row, in_source});
+    for (std::size_t at = 0, end = 0; at < row.size(); at = end) {
+      end = row[at] == '"' || row[at] == '\'' ? end_of_literal(row, at) : at + 1;
+      while (is_in_word(row[at]) && end < row.size() && is_in_word(row[end])) ++end;
+      if (row[at] != ' ' && row[at] != '\t' && row[at] != '\r')
+        tokens.push_back({row.substr(at, end - at), in_source});
+    }
+  });
+  return tokens;
+}
+
 std::string with_steady_rows(std::string_view text) {
   SteadyText steady(text.size());
   for_each_row(text, [&](std::string_view row) {

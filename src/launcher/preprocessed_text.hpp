@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cuship::launcher {
 
@@ -17,6 +18,13 @@ std::optional<std::string> hidden_input_in(std::string_view text);
 
 /// Whether code in `text` can ask the compiler, rather than the preprocessor, for its file, line or column.
 bool asks_for_positions(std::string_view text);
+
+struct Token {
+  std::string_view text;   ///< A name, a number, a literal, one other character, or a whole #pragma.
+  bool in_source = false;  ///< It is from the file that is being compiled, and not from a header.
+};
+
+std::vector<Token> tokens_of(std::string_view text);
 
 // cicc's IR holds two kinds of position that do not reach the PTX. It names some local variables after their
 // row in the preprocessed text, and it gives every statement its file, line and column. The texts below hold

@@ -1,7 +1,6 @@
 #include "launcher/settings.hpp"
 
 #include "base/json.hpp"
-#include "base/redaction.hpp"
 
 namespace cuship::launcher {
 namespace {
@@ -10,19 +9,12 @@ fs::path path_at(const Json& json, const char* key) { return to_path(json.at(key
 
 }  // namespace
 
-Store LauncherSettings::store_with_remote() const {
-  return Store(store.value(), get_env(remote_cache_variable).value_or(""));
-}
-
 void write_launcher_settings(const fs::path& file, const LauncherSettings& settings) {
   Json aliases = Json::array();
   for (const auto& [real, alias] : settings.aliases) aliases.push_back({{"real", real}, {"alias", alias}});
   Json store;
   if (const auto& given = settings.store) {
-    store = {{"program", to_text(given->program)},
-             {"folder", to_text(given->folder)},
-             {"size", given->size},
-             {"scratch", to_text(given->scratch)}};
+    store = {{"folder", to_text(given->folder)}, {"size", given->size}, {"notes", to_text(given->notes)}};
   }
   Json share;
   if (const auto& given = settings.share)
@@ -40,6 +32,8 @@ void write_launcher_settings(const fs::path& file, const LauncherSettings& setti
                          {"default_archs", settings.default_archs},
                          {"default_compression", settings.default_compression},
                          {"store", store},
+                         {"ccache", to_text(settings.ccache)},
+                         {"watcher", to_text(settings.watcher)},
                          {"fingerprint", settings.fingerprint},
                          {"user_disabled_ccache", settings.user_disabled_ccache},
                          {"share", share},
@@ -59,9 +53,10 @@ LauncherSettings read_launcher_settings(const fs::path& file) {
   settings.default_archs = json.at("default_archs").get<Strings>();
   settings.default_compression = json.at("default_compression");
   if (const Json& store = json.at("store"); !store.is_null()) {
-    settings.store = {path_at(store, "program"), path_at(store, "folder"), store.at("size"),
-                      path_at(store, "scratch")};
+    settings.store = {path_at(store, "folder"), store.at("size"), path_at(store, "notes")};
   }
+  settings.ccache = path_at(json, "ccache");
+  settings.watcher = path_at(json, "watcher");
   settings.pass = json.at("pass");
   settings.fingerprint = json.at("fingerprint");
   settings.user_disabled_ccache = json.at("user_disabled_ccache");

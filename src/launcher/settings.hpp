@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "cache/store.hpp"
 #include "compiler/compile_line.hpp"
-#include "launcher/store.hpp"
 
 namespace cuship::launcher {
 
@@ -31,12 +31,14 @@ struct LauncherSettings {
   std::vector<compiler::PathAlias> aliases;  ///< Each alias is an absolute path inside the workspace.
   std::string toolkit_root;
   int compiles_at_once = 1;
-  int nvcc_threads = 1;                ///< Only for an nvcc that the launcher cannot stand inside.
-  std::string stray_flag;              ///< To take out of NVCC_PREPEND_FLAGS; see build::CompileWatch.
-  Strings forced_archs;                ///< -gencode flags that replace each command's own. Empty: they stay.
-  Strings default_archs;               ///< -gencode flags for a command that has none.
-  std::string default_compression;     ///< The mode for a command that chooses none. Empty: nvcc's own.
-  std::optional<StoreSettings> store;  ///< Unset: compile without a cache.
+  int nvcc_threads = 1;             ///< Only for an nvcc that the launcher cannot stand inside.
+  std::string stray_flag;           ///< To take out of NVCC_PREPEND_FLAGS; see build::CompileWatch.
+  Strings forced_archs;             ///< -gencode flags that replace each command's own. Empty: they stay.
+  Strings default_archs;            ///< -gencode flags for a command that has none.
+  std::string default_compression;  ///< The mode for a command that chooses none. Empty: nvcc's own.
+  std::optional<cache::StoreSettings> store;  ///< Unset: compile without a cache.
+  fs::path ccache;   ///< It takes some compiles that cuship cannot key. Empty: they are not cached.
+  fs::path watcher;  ///< The library of launcher/watcher/watch_log.hpp. Empty: nothing is watched.
   bool fingerprint = true;
   bool user_disabled_ccache = false;  ///< CCACHE_DISABLE was set before cuship set it.
   std::optional<ShardShare> share;
@@ -52,9 +54,8 @@ struct LauncherSettings {
   /// A script that a command finds as nvcc, and that starts the launcher for the real one.
   fs::path nvcc_shim() const { return workspace / "toolkit" / "bin" / "nvcc"; }
   fs::path slots() const { return workspace / "slots"; }
-
-  /// The store, with the remote storage that this process's environment names.
-  Store store_with_remote() const;
+  /// See nvcc_with_stand_ins().
+  fs::path inside_nvcc() const { return workspace / "inside"; }
 };
 
 void write_launcher_settings(const fs::path& file, const LauncherSettings& settings);

@@ -49,6 +49,7 @@ struct Facts {
   fs::path cache_folder;
   CacheFacts cache;
   std::error_code store_denial;  ///< Why this user cannot write to the compiler cache.
+  bool store_is_foreign = false;
   Measurements measured;
   Source source;
   /// One for each that the variant names, found or not. If it names none, the one for the smoke test of its

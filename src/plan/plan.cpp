@@ -128,15 +128,11 @@ void plan_jobs(Plan& plan) {
 }
 
 std::optional<Finding> why_no_cache(const Plan& plan) {
-  const auto& ccache = plan.facts.programs.ccache;
-  const Version oldest = host::oldest_ccache(plan.variant.os);
-  const std::string fix =
-      "install ccache " + to_string(oldest) + " or later, or build with --install-toolkit";
-  if (!ccache) return Finding{"no-cache", "ccache is not installed", fix};
-  if (ccache->version.parts.empty())
-    return Finding{"no-cache", "`" + to_text(ccache->path) + " --version` fails", fix};
-  if (ccache->version < oldest)
-    return Finding{"no-cache", "ccache " + to_string(ccache->version) + " is too old", fix};
+  if (plan.facts.store_is_foreign) {
+    return Finding{"no-cache",
+                   to_text(store_folder(plan.facts.cache_folder)) + " holds files that cuship did not make",
+                   "move it away, or name another folder with CUSHIP_CACHE_DIR"};
+  }
   if (!plan.facts.store_denial) return std::nullopt;
   return Finding{"no-cache",
                  fmt::format("cannot write to {} ({})", to_text(store_folder(plan.facts.cache_folder)),
@@ -160,9 +156,11 @@ void plan_cache(Plan& plan) {
   const CacheSize size = size_cache(plan.facts.cache);
   plan.cache = {store_folder(plan.facts.cache_folder), size.bytes,
                 plan.variant.fingerprint.value_or(plan.variant.os != Os::windows)};
+  if (const auto& ccache = plan.facts.programs.ccache;
+      ccache && ccache->version >= host::oldest_ccache(plan.variant.os))
+    plan.cache->ccache = ccache->path;
   plan.env[remote_cache_variable] = remote;
-  plan.reasons.push_back({"cache", fmt::format("up to {} ({}), dropping what is unused for {} days{}",
-                                               format_size(size.bytes), size.reason, unused_lifetime.count(),
+  plan.reasons.push_back({"cache", fmt::format("up to {} ({}){}", format_size(size.bytes), size.reason,
                                                remote.empty() ? "" : ", with remote storage")});
   if (plan.variant.uses_cuda && !plan.cache->fingerprint)
     plan.reasons.push_back({"cache", "`fingerprint` is off, so kernels are reused only for the same text"});

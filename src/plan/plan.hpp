@@ -31,13 +31,15 @@ struct Options {
 /// It is not ccache/ itself: when the cache folder is ~/.cache, that is where the user's own ccache lives.
 inline fs::path store_folder(const fs::path& cache_folder) { return cache_folder / "ccache" / "cuship"; }
 
-/// How long cache entries, measurements and workspaces last once no build uses them.
+/// How long a workspace lasts once no build uses it, and how long a build counts towards the size of the
+/// cache.
 inline constexpr std::chrono::days unused_lifetime{7};
 
 struct CachePlan {
   fs::path folder;
   std::uint64_t size = 0;
   bool fingerprint = true;
+  fs::path ccache;  ///< Empty if there is none that cuship trusts.
 };
 
 // The two files that all the releases in an output folder share.

@@ -90,9 +90,11 @@ CacheSize size_cache(const CacheFacts& facts) {
   CacheSize size{facts.footprints * 3,
                  fmt::format("three times the {} that the last builds used", format_size(facts.footprints))};
   if (size.bytes < smallest_cache) size = {smallest_cache, "the least that a CUDA build should have"};
-  if (facts.free_disk && size.bytes > (*facts.free_disk + facts.footprints) / 2) {
-    // ccache reads a size of 0 as no limit.
-    size = {std::max<std::uint64_t>((*facts.free_disk + facts.footprints) / 2, 1'000'000),
+  // A project that rests for a while must not lose its entries to a smaller limit.
+  if (size.bytes < facts.last_limit) size = {facts.last_limit, "what earlier builds were allowed"};
+  const std::uint64_t room = facts.free_disk.value_or(0) + std::max(facts.footprints, facts.held);
+  if (facts.free_disk && size.bytes > room / 2) {
+    size = {std::max<std::uint64_t>(room / 2, 1'000'000),
             fmt::format("half of the room on a disk with {} free", format_size(*facts.free_disk))};
   }
   return size;

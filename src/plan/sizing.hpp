@@ -29,6 +29,8 @@ struct CacheFacts {
   std::optional<std::uint64_t> free_disk;
   std::uint64_t footprints = 0;             ///< Of the last build of each variant that shares the cache.
   std::optional<std::uint64_t> fixed_size;  ///< CUSHIP_CACHE_SIZE
+  std::uint64_t last_limit = 0;
+  std::uint64_t held = 0;  ///< The bytes that are in the cache now.
 };
 
 struct CacheSize {

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/own_folder.hpp"
+#include "cache/local_store.hpp"
 
 namespace cuship::probe {
 namespace {
@@ -12,6 +13,27 @@ std::optional<plan::Measurements> read_measurements(const fs::path& file) {
   } catch (const Error&) {
     return std::nullopt;
   }
+}
+
+/// The cache entries used by the last build of each variant built in the past week, in bytes.
+std::uint64_t recent_footprints(const fs::path& cache_folder) {
+  std::uint64_t bytes = 0;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(cache_folder / "measurements", ignored)) {
+    if (entry.path().extension() != ".json" || !entry.is_regular_file(ignored) || is_expired(entry.path()))
+      continue;
+    if (const auto measured = read_measurements(entry.path())) bytes += measured->cache_bytes;
+  }
+  return bytes;
+}
+
+std::optional<std::uint64_t> fixed_cache_size() {
+  const auto text = get_env("CUSHIP_CACHE_SIZE");
+  if (!text) return std::nullopt;
+  const auto size = parse_size(*text);
+  if (!size || *size == 0)
+    throw Error(Failure::input, "CUSHIP_CACHE_SIZE cannot be '" + *text + "'", "give a size such as 5GB");
+  return size;
 }
 
 }  // namespace
@@ -38,15 +60,10 @@ Findings save_measurements(const plan::Plan& plan, const plan::Measurements& mea
   return {};
 }
 
-std::uint64_t recent_footprints(const fs::path& cache_folder) {
-  std::uint64_t bytes = 0;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(cache_folder / "measurements", ignored)) {
-    if (entry.path().extension() != ".json" || !entry.is_regular_file(ignored) || is_expired(entry.path()))
-      continue;
-    if (const auto measured = read_measurements(entry.path())) bytes += measured->cache_bytes;
-  }
-  return bytes;
+plan::CacheFacts cache_facts(const fs::path& cache_folder) {
+  const cache::LocalStore store(plan::store_folder(cache_folder));
+  return {host::free_disk(cache_folder), recent_footprints(cache_folder), fixed_cache_size(),
+          store.last_limit(), store.size()};
 }
 
 bool is_abandoned(const plan::Workspace& workspace) {

@@ -13,8 +13,8 @@ plan::Measurements load_measurements(const fs::path& cache_folder, const std::st
 /// A file of that name which holds anything else is left alone. That, and a failure, is a warning.
 Findings save_measurements(const plan::Plan& plan, const plan::Measurements& measurements);
 
-/// The cache entries used by the last build of each variant built in the past week, in bytes.
-std::uint64_t recent_footprints(const fs::path& cache_folder);
+/// What the size of the compiler cache is chosen by. Throws an input error if CUSHIP_CACHE_SIZE is no size.
+plan::CacheFacts cache_facts(const fs::path& cache_folder);
 
 /// Whether a build here was killed. What it started may live on, and write here at any time.
 bool is_abandoned(const plan::Workspace& workspace);

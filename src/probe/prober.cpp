@@ -1,5 +1,6 @@
 #include "probe/prober.hpp"
 
+#include "base/own_folder.hpp"
 #include "base/parallel.hpp"
 #include "base/process.hpp"
 #include "config/variables.hpp"
@@ -67,15 +68,6 @@ bool is_to_be_passed_over(const plan::Workspace& workspace) {
   return is_anothers || is_abandoned(workspace);
 }
 
-std::optional<std::uint64_t> fixed_cache_size() {
-  const auto text = get_env("CUSHIP_CACHE_SIZE");
-  if (!text) return std::nullopt;
-  const auto size = parse_size(*text);
-  if (!size || *size == 0)
-    throw Error(Failure::input, "CUSHIP_CACHE_SIZE cannot be '" + *text + "'", "give a size such as 5GB");
-  return size;
-}
-
 }  // namespace
 
 Machine probe_machine(const std::function<void()>& meanwhile) {
@@ -92,7 +84,6 @@ Machine probe_machine(const std::function<void()>& meanwhile) {
 Prober::Prober(config::Project project) : project_(std::move(project)), environment_(current_environment()) {
   project_.source = resolved(project_.source);
   machine_ = probe_machine([&] { source_ = describe_source(project_); });
-  cache_footprints_ = recent_footprints(machine_.cache_folder);
   programs_[{}] = machine_.programs;
 }
 
@@ -111,8 +102,9 @@ plan::Facts Prober::probe_facts(const config::Variant& variant, Depth depth) {
                     .replaced = replaced_,
                     .cuship = own_executable(),
                     .cache_folder = machine_.cache_folder,
-                    .cache = {machine_.free_disk, cache_footprints_, fixed_cache_size()},
+                    .cache = cache_facts(machine_.cache_folder),
                     .store_denial = write_denial(plan::store_folder(machine_.cache_folder)),
+                    .store_is_foreign = !can_claim_folder(plan::store_folder(machine_.cache_folder)),
                     .measured = load_measurements(machine_.cache_folder, project_.name, variant.name),
                     .source = source_};
   if (variant.os != facts.os) {

@@ -64,7 +64,6 @@ class Prober {
   config::Project project_;
   plan::Source source_;
   Machine machine_;
-  std::uint64_t cache_footprints_ = 0;
   Environment environment_;
   Strings replaced_;
   std::map<std::pair<std::string, Environment>, host::Programs> programs_;

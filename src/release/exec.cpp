@@ -22,7 +22,15 @@ config::Project project_of_current_folder() {
   return {.name = "exec-" + sha256(to_text(folder)).substr(0, 8), .source = folder, .version = "0"};
 }
 
-plan::Plan plan_to_exec(config::Variant variant, const Strings& argv) {
+/// The workspace holds only the launchers' small files. It lies with the compilers' own temporary files, so
+/// that no fault of the cache's disk reaches a compile, unless that place cannot hold the libraries that
+/// cuship preloads.
+fs::path place_for_workspace() {
+  if (allows_programs(temporary_folder())) return temporary_folder();
+  return host::cache_folder() / "work";
+}
+
+plan::Plan plan_to_exec(config::Variant variant, const Strings& argv, const fs::path& workspace) {
   if (variant.os != host::this_os()) {
     throw Error(Failure::input, fmt::format("{} is for {}", variant.name, to_string(variant.os)),
                 "name a variant for this system", variant.place("os"));
@@ -39,16 +47,14 @@ plan::Plan plan_to_exec(config::Variant variant, const Strings& argv) {
     throw host::missing_toolkit(prober.machine().toolkits, variant.cuda, variant.place("cuda"));
   // The user's build has the environment that it needs, so Visual Studio is not entered.
   const plan::Facts facts = prober.probe_facts(variant, probe::Depth::quick);
-  plan::Plan plan = plan::make_exec_plan(prober.project(), variant, facts, argv,
-                                         facts.cache_folder / "work" / ("exec-" + random_token()));
-  append(plan.findings, build::check_workspace(plan));
+  plan::Plan plan = plan::make_exec_plan(prober.project(), variant, facts, argv, workspace);
   if (has_errors(plan.findings)) throw Error(Failure::input, errors_in(plan.findings));
   return plan;
 }
 
 /// A variant without `force-archs` leaves a command's own list alone.
-Findings check_pin_held(const plan::Plan& plan, const launcher::LauncherSettings& launcher) {
-  const auto commands = build::further_compiles(plan, launcher::read_records(launcher.records()), {});
+Findings check_pin_held(const plan::Plan& plan, const std::vector<launcher::CompileRecord>& records) {
+  const auto commands = build::further_compiles(plan, records, {});
   if (!plan.variant.uses_cuda || commands.empty()) return {};
   Findings findings;
   try {
@@ -69,13 +75,10 @@ Findings check_strays(const Strings& sources) {
 }  // namespace
 
 ExecOutcome exec(config::Variant variant, const Strings& argv) {
-  const plan::Plan plan = plan_to_exec(std::move(variant), argv);
-  const build::OpenWorkspace workspace(plan, {});
+  const TempFolder workspace(place_for_workspace());
+  const plan::Plan plan = plan_to_exec(std::move(variant), argv, workspace.path());
   const build::CompileWatch watch(plan.workspace);
-  launcher::LauncherSettings launcher = build::set_up_launcher(plan);
-  launcher.stray_flag = watch.stray_flag();
-  launcher::write_launcher_settings(plan.workspace.launcher_settings(), launcher);
-  const build::StoreBaseline baseline = build::store_baseline(launcher);
+  const launcher::LauncherSettings launcher = build::set_up_launcher(plan, &watch);
 
   Command command =
       plan::command_for(plan, watch.watched(plan::with_jobs(plan.compile.at(0), plan.parallelism.jobs)));
@@ -84,12 +87,12 @@ ExecOutcome exec(config::Variant variant, const Strings& argv) {
   command.share_streams = true;
   ExecOutcome outcome{run(command).exit_code, plan.parallelism.jobs, plan.cache, {}, plan.findings};
 
-  build::CompileStats stats = build::record_stats(plan, launcher, baseline, plan.facts.measured);
+  const std::vector<launcher::CompileRecord> records = launcher::read_records(launcher.records());
+  build::CompileStats stats = build::record_stats(plan, launcher, records, plan.facts.measured);
   outcome.cache = std::move(stats.cache);
   append(outcome.findings, stats.findings);
-  append(outcome.findings, build::evict(launcher));
-  append(outcome.findings, check_pin_held(plan, launcher));
-  append(outcome.findings, build::check_native_cpu(plan, launcher::read_records(launcher.records())));
+  append(outcome.findings, check_pin_held(plan, records));
+  append(outcome.findings, build::check_native_cpu(plan, records));
   append(outcome.findings, check_strays(watch.stray_sources()));
   return outcome;
 }

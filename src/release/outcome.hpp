@@ -22,6 +22,7 @@ struct Outcome {
   std::optional<audit::Report> audit;  ///< Of the staged files or, if the build stopped sooner, of the list.
   std::vector<PhaseTime> phases;
   build::CacheUse cache;
+  fs::file_time_type started;  ///< An entry of the cache that is no older has been used by this build.
   std::vector<build::FileTime> slowest;
   std::vector<archive::Written> archives;
   std::vector<archive::HashedEntry> staged;    ///< Only if BuildOptions asks for it.

@@ -39,8 +39,10 @@ class Sequence {
         state_(state),
         log_(log),
         outcome_(outcome),
-        launcher_(build::set_up_launcher(plan)),
-        watch_(plan.workspace) {}
+        watch_(plan.workspace),
+        launcher_(build::set_up_launcher(plan, &watch_)) {
+    outcome.started = build::start_of_use(launcher_);
+  }
 
   void make_release() {
     const auto& repository = plan_.facts.source.repository;
@@ -50,11 +52,12 @@ class Sequence {
     stop_if_strict();
     plan::Measurements measured = plan_.facts.measured;
     if (options_.merge && plan_.cache) {
-      log_.phase("merge",
-                 [&] { measured = build::merge_shard_files(plan_, store(), *options_.merge, log_); });
+      log_.phase("merge", [&] {
+        measured =
+            build::merge_shard_files(plan_, cache::LocalStore(plan_.cache->folder), *options_.merge, log_);
+      });
     }
-    const build::StoreBaseline baseline = build::store_baseline(launcher_);
-    compile(plan_.compile, measured, baseline);
+    compile(plan_.compile, measured);
     log_.phase("check", [&] {
       check_compiles_that_ran();
       std::ranges::move(untracked_inputs(plan_, launcher_), std::back_inserter(changed));
@@ -85,13 +88,11 @@ class Sequence {
       launcher_.share = build::share_of_command(shard, options_.timings, plan_.workspace.build());
     plan::Measurements measured = plan_.facts.measured;
     measured.compiles.insert(options_.timings.compiles.begin(), options_.timings.compiles.end());
-    const build::StoreBaseline baseline = build::store_baseline(launcher_);
     const auto write_shard = [&](const plan::Measurements& fresh) {
-      outcome_.shard_file = build::write_shard_file(plan_.artifacts.front(),
-                                                    build::entries_used_since(store(), baseline), fresh);
+      outcome_.shard_file = build::write_shard_file(plan_.artifacts.front(), launcher_.store.value(), fresh);
     };
     try {
-      write_shard(steps.empty() ? plan::Measurements{} : compile(steps, measured, baseline));
+      write_shard(steps.empty() ? plan::Measurements{} : compile(steps, measured));
     } catch (const Error& error) {
       if (is_time_limit(error.findings())) write_shard({});  // The last job takes what there is.
       throw;
@@ -100,7 +101,6 @@ class Sequence {
 
  private:
   bool uses_cmake() const { return plan_.variant.build_kind() == config::BuildKind::cmake; }
-  launcher::Store store() const { return launcher::Store(launcher_.store.value()); }
   audit::Request audit_request() const {
     return build::request_for(plan_.variant, state_.pins, sources_.gates);
   }
@@ -141,7 +141,6 @@ class Sequence {
     if (const auto report = build::audit_planned_list(plan_))
       log_.check(errors_in(outcome_.audit.emplace(*report).findings));
     log_.phase(uses_cmake() ? "configure" : "copy", [&] {
-      build::check_store(launcher_);
       if (!uses_cmake()) return build::copy_checkout(plan_, outputs_in_source(plan_, options_.merge), log_);
       // CMake keeps only one core busy, so the trial compile costs no time.
       auto trial = std::async(std::launch::async, [&] { build::run_trial_compile(plan_, launcher_); });
@@ -174,10 +173,10 @@ class Sequence {
     pin_is_checked_ = true;
     Findings findings = check.findings;
     if (plan_.variant.uses_cuda) {
-      sources_ = build::search_sources(plan_, state_.pins, commands_);
+      audit::ComparisonOptions options = build::comparison_options(plan_, launcher_);
+      sources_ = build::search_sources(plan_, state_.pins, commands_, options);
       // The quick search can be wrong, so the compiler is asked before a gate stops the build.
       if (has(errors_of_configured_list(), "gate-crossed", &Finding::rule)) {
-        audit::ComparisonOptions options = build::comparison_options(plan_, launcher_);
         options.is_final = false;
         sources_ = build::compare_sources(std::move(sources_), state_.pins, options);
       }
@@ -222,14 +221,13 @@ class Sequence {
   }
 
   /// Returns the times of what was compiled now. Statistics are recorded also when the compile fails.
-  plan::Measurements compile(const std::vector<plan::Step>& steps, const plan::Measurements& measured,
-                             const build::StoreBaseline& baseline) {
+  plan::Measurements compile(const std::vector<plan::Step>& steps, const plan::Measurements& measured) {
     const auto record_stats = [&] {
-      const build::CompileStats stats = build::record_stats(plan_, launcher_, baseline, measured);
+      const build::CompileStats stats =
+          build::record_stats(plan_, launcher_, launcher::read_records(launcher_.records()), measured);
       outcome_.cache = stats.cache;
       outcome_.slowest = stats.slowest;
       log_.check(stats.findings);
-      log_.check(build::evict(launcher_));
       return stats.fresh;
     };
     try {
@@ -263,8 +261,9 @@ class Sequence {
     }
     std::ranges::move(build::compiles_that_ran(plan_, commands_), std::back_inserter(commands));
     std::ranges::stable_sort(commands, {}, &compiler::CompileCommand::file);
-    sources_ = build::compare_sources(build::search_sources(plan_, state_.pins, commands), state_.pins,
-                                      build::comparison_options(plan_, launcher_));
+    const audit::ComparisonOptions options = build::comparison_options(plan_, launcher_);
+    sources_ = build::compare_sources(build::search_sources(plan_, state_.pins, commands, options),
+                                      state_.pins, options);
     // A command may since have removed files, or may have set variables, that its compiles needed.
     for (Finding& finding : sources_.gates.findings) finding.set_severity(Severity::warning);
     build::add_stray_compiles(sources_.gates, plan_, watch_.stray_sources());
@@ -277,8 +276,8 @@ class Sequence {
   Outcome& outcome_;
 
   // Results that later phases need.
-  launcher::LauncherSettings launcher_;
   const build::CompileWatch watch_;
+  launcher::LauncherSettings launcher_;
   bool pin_is_checked_ = false;
   std::vector<compiler::CompileCommand> commands_;
   build::Sources sources_;
@@ -322,7 +321,7 @@ Findings prune_cache(std::vector<Outcome>& outcomes) {
   if (first == outcomes.end() ||
       std::ranges::any_of(outcomes, [](const Outcome& outcome) { return outcome.failure.has_value(); }))
     return {};
-  const build::Pruned pruned = build::prune_cache(first->plan, first->cache.since);
+  const build::Pruned pruned = build::prune_cache(first->plan, first->started);
   for (Outcome& outcome : outcomes) outcome.cache.size = pruned.size;
   append(first->findings, pruned.findings);
   return pruned.findings;

@@ -121,10 +121,10 @@ TEST_F(GateComparison, AGateReachesOnlyTheFilesThatReadIt) {
 
 TEST_F(GateComparison, KeepsTheFrontEndsAnswerAndNoticesAnEdit) {
   std::map<std::string, std::string> answers;
-  options.store = {[&](const std::string& key) {
-                     return answers.contains(key) ? std::optional(answers.at(key)) : std::nullopt;
-                   },
-                   [&](const std::string& key, const std::string& answer) { answers[key] = answer; }};
+  options.memory.get = [&](const std::string& key) {
+    return answers.contains(key) ? std::optional(answers.at(key)) : std::nullopt;
+  };
+  options.memory.put = [&](const std::string& key, const std::string& answer) { answers[key] = answer; };
   add_file("k.cu", kernel("#if __CUDA_ARCH__ >= 800\n*o = 2;\n#endif"));
   ASSERT_THAT(crossed_by(80), ElementsAre("k.cu:2 800"));
   ASSERT_EQ(answers.size(), 1U);

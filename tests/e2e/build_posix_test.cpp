@@ -89,19 +89,6 @@ TEST(Build, ShowsWhereConfigureFailed) {
   EXPECT_THAT(built.messages, HasSubstr("needs libfoo"));
 }
 
-TEST(Build, ABrokenCacheProgramShowsBeforeTheCompile) {
-  const Scratch scratch;
-  const Project project(scratch);
-  project.small_program();
-  scratch.script(
-      "bin/ccache",
-      "[ \"$1\" = --version ] && echo 'ccache version 4.9.1' && exit\necho cannot parse this; exit 1");
-  const Built built = project.build({}, {{"PATH", to_text(scratch / "bin") + ":" + get_env("PATH").value()}});
-  EXPECT_THAT(built.rules(), Contains("toolchain-failed"));
-  EXPECT_THAT(built.messages, HasSubstr("cannot parse this"));
-  EXPECT_FALSE(built.variant["timings"].contains("compile"));
-}
-
 TEST(Build, ACompileKilledForMemoryIsRetriedWithFewerJobs) {
   const Scratch scratch;
   const Project project(scratch);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "e2e/in_place.hpp"
 #include "e2e/project.hpp"
 
 namespace cuship::test {
@@ -127,7 +128,7 @@ TEST(Cache, ANewHeaderThatHidesAnotherOrIsProbedForRebuilds) {
   EXPECT_TRUE(contains(project.must_build().staged("bin/app"), "nearer"));
 }
 
-TEST(Cache, AFileThatTheAssemblerEmbedsIsNeverTakenFromIt) {
+TEST(Cache, AFileThatTheAssemblerEmbedsCounts) {
   const Scratch scratch;
   const Project project(scratch);
   project.small_program();
@@ -138,7 +139,7 @@ TEST(Cache, AFileThatTheAssemblerEmbedsIsNeverTakenFromIt) {
   project.write("blob", "blob-two");
   const Built built = project.must_build();
   EXPECT_TRUE(contains(built.staged("bin/app"), "blob-two"));
-  EXPECT_THAT(built.messages, HasSubstr("1 of 1 compiles could not be cached: it uses .incbin"));
+  EXPECT_EQ(project.must_build().hits("cpp_cache"), 1);
 }
 
 TEST(Cache, AHeaderListedByItsRealPathIsNotCheckedInTheOtherCheckout) {
@@ -186,7 +187,7 @@ TEST(Cache, WarnsWhenItThrashes) {
   EXPECT_THAT(built.messages, HasSubstr("give it about 2.15 GB"));
 }
 
-TEST(Cache, DropsWhatIsAWeekOldAndPrunesOnRequest) {
+TEST(Cache, KeepsWhatHasRestedAndPrunesOnRequest) {
   const Scratch scratch;
   const Project project(scratch);
   project.small_program();
@@ -196,10 +197,10 @@ TEST(Cache, DropsWhatIsAWeekOldAndPrunesOnRequest) {
   };
   build_value("old");
   for (const auto& entry : fs::recursive_directory_iterator(scratch / "cache/ccache")) {
-    fs::last_write_time(entry.path(), fs::file_time_type::clock::now() - std::chrono::hours(8 * 24));
+    fs::last_write_time(entry.path(), fs::file_time_type::clock::now() - std::chrono::hours(400 * 24));
   }
   build_value("new");
-  EXPECT_EQ(build_value("old"), 0);
+  EXPECT_EQ(build_value("old"), 1);
   EXPECT_EQ(build_value("new", {"--prune-cache"}), 1);
   EXPECT_EQ(build_value("new"), 1);
   EXPECT_EQ(build_value("old"), 0);
@@ -215,7 +216,7 @@ TEST(Cache, PrunesOnceAfterAllVariantsAndKeepsTheKernelsOfAHit) {
       "  - {name: v, cuda: host, archs: [80-virtual]}\n  - {name: w, cuda: host, archs: [90-virtual]}\n");
   const auto build_both = [&] {
     const ProcessResult result =
-        scratch.cuship({"build", "-m", "project/matrix.yaml", "--prune-cache", "--json"});
+        scratch.cuship({"build", "-m", "project/matrix.yaml", "--prune-cache", "--json"}, every_fingerprint);
     const Json variants = Json::parse(result.output).at("variants");
     return fmt::format(
         "{} hits, {} reused",

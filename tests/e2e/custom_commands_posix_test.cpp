@@ -25,7 +25,7 @@ TEST(CustomCommands, FindCudaIsCheckedForcedAndCached) {
   EXPECT_EQ(own_list.status, 1);
   EXPECT_THAT(own_list.messages, HasSubstr("k.cu would be compiled for 75-virtual"));
 
-  project.matrix("cuda: host, archs: [80-real], gpus: [A100], force-archs: true");
+  project.matrix("cuda: host, archs: [80-real], gpus: [A100, A10], force-archs: true");
   const Built forced = project.must_build();
   EXPECT_THAT(forced.rules(), IsEmpty());
   EXPECT_THAT(forced.messages, HasSubstr("Code changes at __CUDA_ARCH__ 800"));

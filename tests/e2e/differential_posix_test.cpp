@@ -1,4 +1,4 @@
-// After each of a series of random edits, a cached compile must give what an uncached one gives.
+// After each of a series of random edits, a cached compile must give what the plain compilers give.
 // CUSHIP_TEST_SEED chooses another series, and CUSHIP_TEST_MINUTES goes on for that long.
 
 #include <fmt/format.h>
@@ -40,19 +40,30 @@ class Differential : public ::testing::TestWithParam<std::string> {
     }
   }
 
-  Executed compile(const Strings& options) const {
-    return exec(scratch, "NVCC=" + nvcc_of(GetParam()) + " sh build.sh 2>&1", options);
-  }
+  std::string build_line() const { return "NVCC=" + nvcc_of(GetParam()) + " sh build.sh 2>&1"; }
 
   /// The files that it wrote, and its messages. Architectures compile side by side, so those have no order.
-  std::string result_of(const Executed& executed) const {
-    Strings rows = split(executed.output, "\n");
+  std::string result_of(int status, const std::string& output) const {
+    Strings rows = split(output, "\n");
     std::erase_if(rows, [](const std::string& row) { return contains(row, "Compile time = "); });
     std::ranges::sort(rows);
     for (const std::string name : {"k.o", "k.d", "host.o", "host.d"}) {
-      if (executed.status == 0) rows.push_back(name + " " + sha256_file(scratch / name));
+      if (status == 0) rows.push_back(name + " " + sha256_file(scratch / name));
     }
-    return fmt::format("exit {}\n{}", executed.status, join(rows, "\n"));
+    return fmt::format("exit {}\n{}", status, join(rows, "\n"));
+  }
+
+  /// Plain nvcc writes other bytes each time if it records its sources' dates or its host compiler's seed, or
+  /// finds no external symbol to name the module after.
+  bool plain_nvcc_repeats_itself() { return chosen["lines"].empty() && chosen["linkage"] != "static"; }
+
+  std::string reference() {
+    if (!plain_nvcc_repeats_itself()) {
+      const Executed uncached = exec(scratch, build_line(), {"--no-cache"});
+      return result_of(uncached.status, uncached.output);
+    }
+    const ProcessResult plain = run({.argv = {"sh", "-c", build_line()}, .folder = scratch.path()});
+    return result_of(plain.exit_code, plain.output);
   }
 
   const Scratch scratch{};
@@ -64,30 +75,46 @@ class Differential : public ::testing::TestWithParam<std::string> {
 }  // namespace
 
 TEST_P(Differential, CachedBytesEqualUncachedBytesAfterEveryEdit) {
-  constexpr int fewest_edits = 9;
+  constexpr int fewest_edits = 12;
   const double seconds = 60.0 * static_cast<double>(number_in("CUSHIP_TEST_MINUTES", 0));
   write_project();
-  ASSERT_EQ(compile({}).status, 0);
+  ASSERT_EQ(exec(scratch, build_line(), {}, every_fingerprint).status, 0);
+  std::vector earlier = {chosen};
   int edits = 0;
+  int plain = 0;
+  int hits = 0;
   int reusing = 0;
   int failing = 0;
   for (const Stopwatch clock; edits < fewest_edits || clock.seconds() < seconds; ++edits) {
     const auto before = chosen;
-    edit(edits % 3 == 0 ? random_edits::beside_kernels : random_edits::anywhere);
+    if (edits % 4 == 3) {  // A return to a recent state meets its record among the others.
+      chosen = earlier[earlier.size() - 1 - random() % std::min<std::size_t>(earlier.size(), 8)];
+    } else {
+      edit(edits % 4 == 0 ? random_edits::beside_kernels : random_edits::anywhere);
+    }
     write_project();
-    const Executed cached = compile({});
-    const std::string from_cache = result_of(cached);
-    ASSERT_EQ(from_cache, result_of(compile({"--no-cache"})))
+    const Executed cached = exec(scratch, build_line(), {}, every_fingerprint);
+    const std::string from_cache = result_of(cached.status, cached.output);
+    ASSERT_EQ(from_cache, reference())
         << "seed " << seed << ", edit " << edits << "\n"
         << read_file(scratch / "k.cu") << read_file(scratch / "include/common.h")
         << read_file(scratch / "build.sh");
+    if (plain_nvcc_repeats_itself()) ++plain;
+    hits += cached.count("cuda_cache", "hits");
     if (cached.count("cuda_cache", "misses") > 0 && cached.count("device_cache", "reused") > 0) ++reusing;
-    if (cached.status == 0) continue;
-    ++failing;
-    chosen = before;
+    if (cached.status == 0) {
+      earlier.push_back(chosen);
+    } else {
+      ++failing;
+      chosen = before;
+    }
   }
-  fmt::print("CUDA {}, seed {}: {} edits; {} reused kernels in a new object, and {} did not compile\n",
-             GetParam(), seed, edits, reusing, failing);
+  fmt::print(
+      "CUDA {}, seed {}: {} edits, {} of them against plain nvcc; {} hit, {} reused kernels in a new object, "
+      "and {} did not compile\n",
+      GetParam(), seed, edits, plain, hits, reusing, failing);
+  EXPECT_GT(plain, 0);
+  EXPECT_GT(hits, 0);
   EXPECT_GT(reusing, 0);
   EXPECT_LT(failing, edits / 3);
 }

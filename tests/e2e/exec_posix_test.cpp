@@ -19,7 +19,8 @@ std::string images_in(const Scratch& scratch, const std::string& file) {
 
 TEST(Exec, PassesTheStreamsTheWordsAndTheExitStatusThrough) {
   const Scratch scratch;
-  Command command = scratch.cuship_command({});
+  scratch.make_empty("tmp");
+  Command command = scratch.cuship_command({}, {{"TMPDIR", to_text(scratch / "tmp")}});
   command.argv = {
       "sh", "-c",
       R"(echo in | "$0" exec -- sh -c 'cat; echo "$@"; echo err >&2; exit 7' sh --json -j '' '${CUSHIP_JOBS}')",
@@ -28,7 +29,7 @@ TEST(Exec, PassesTheStreamsTheWordsAndTheExitStatusThrough) {
   EXPECT_EQ(result.exit_code, 7);
   EXPECT_EQ(result.output, "in\n--json -j  ${CUSHIP_JOBS}\n");
   EXPECT_EQ(result.errors, "err\n");
-  EXPECT_TRUE(fs::is_empty(scratch / "cache/work"));
+  EXPECT_TRUE(fs::is_empty(scratch / "tmp"));
 
   EXPECT_EQ(scratch.cuship({"exec"}).exit_code, 2);
   EXPECT_EQ(scratch.cuship({"exec", "--archs", "native", "--", "true"}).exit_code, 2);

@@ -1,30 +1,9 @@
 #include "base/json.hpp"
 #include "base/sha256.hpp"
-#include "support/support.hpp"
+#include "support/servers.hpp"
 
 namespace cuship::test {
 namespace {
-
-/// A real redis-server on a free loopback port, for as long as this lives.
-class RedisServer {
- public:
-  RedisServer() {
-    port_ = trim(scratch_.must_run(
-        {"python3", "-c", "import socket; print(socket.create_server(('127.0.0.1', 0)).getsockname()[1])"}));
-    scratch_.must_run({"redis-server", "--bind", "127.0.0.1", "--port", port_, "--save", "", "--daemonize",
-                       "yes", "--pidfile", to_text(scratch_ / "pid")});
-    scratch_.must_run({"timeout", "60", "sh", "-c", "until redis-cli -p $0 ping; do sleep 0.1; done", port_});
-  }
-  ~RedisServer() { capture({"redis-cli", "-p", port_, "shutdown", "nosave"}); }
-  RedisServer(const RedisServer&) = delete;
-  RedisServer& operator=(const RedisServer&) = delete;
-
-  std::string url() const { return "redis://127.0.0.1:" + port_; }
-
- private:
-  Scratch scratch_;
-  std::string port_;
-};
 
 /// A git repository whose generated workflow runs through tests/github/runner.py.
 class GithubRun : public ::testing::Test {
@@ -89,8 +68,9 @@ TEST_F(GithubRun, ShardsGiveTheLastJobEveryHitAndTheUnshardedArchive) {
   // Again with no shard file arriving, so that only Redis can carry the objects.
   fs::remove_all(scratch / "releases");
   const RedisServer redis;
-  const Json remote = run_jobs({"--ref", "refs/tags/v1.0.0", "--secret", "CUSHIP_REMOTE_CACHE=" + redis.url(),
-                                "--lose-artifacts", "shard@*"});
+  const Json remote =
+      run_jobs({"--ref", "refs/tags/v1.0.0", "--secret", "CUSHIP_REMOTE_CACHE=redis://" + redis.address(),
+                "--lose-artifacts", "shard@*"});
   EXPECT_EQ(remote["gpu / shard 1"]["cuship"]["cuda-misses"], "1");
   EXPECT_THAT(text_of(remote["gpu"], "log"), HasSubstr("0 of 2 shards arrived"));
   EXPECT_EQ(remote["gpu"]["cuship"]["cuda-hits"], "2");

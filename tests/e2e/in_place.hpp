@@ -5,6 +5,9 @@
 
 namespace cuship::test {
 
+/// The kernels of tests are too small for a fingerprint to pay, so cuship takes none without this.
+inline const Environment every_fingerprint = {{"CUSHIP_FINGERPRINT_ALWAYS", "1"}};
+
 /// What `cuship exec` did.
 struct Executed {
   int status = 0;

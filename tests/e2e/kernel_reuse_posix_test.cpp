@@ -33,7 +33,7 @@ class KernelReuse : public ::testing::Test {
   }
 
   Executed compile(const std::string& flags, const Strings& options = {}) const {
-    return must_exec(scratch, fmt::format("{} {} -c k.cu -o k.o", nvcc, flags), options);
+    return must_exec(scratch, fmt::format("{} {} -c k.cu -o k.o", nvcc, flags), options, env);
   }
 
   void expect_same_without_cache(const std::string& flags) const {
@@ -44,6 +44,7 @@ class KernelReuse : public ::testing::Test {
 
   const Scratch scratch{};
   std::string nvcc = "nvcc";
+  Environment env = every_fingerprint;
 };
 
 class KernelReuseWith : public KernelReuse,
@@ -91,6 +92,7 @@ TEST_F(KernelReuse, ACommentRunsNoCiccAndADeclarationOnlyItsFrontEnd) {
     compile("");
     return split(read_file(scratch / "runs"), "\n");
   };
+  runs_after("");
   runs_after("int first;\n");
   EXPECT_THAT(runs_after("// A comment.\n\nint first;\n"), IsEmpty());
   expect_same_without_cache("");
@@ -155,12 +157,64 @@ TEST_F(KernelReuse, WarningsAreReplayedWithTheirTrueLines) {
   }
 }
 
-TEST_F(KernelReuse, AFlagThatIsNotKnownToBeSafeFallsBackToTheTextAndSaysSo) {
-  Executed executed = compile("-G");
+TEST_F(KernelReuse, AFingerprintIsTakenOnlyWhereItCanPay) {
+  env.clear();
+  write_nvcc_with_watched_cicc(scratch, "echo \"$*\" >>runs", "true");
+  nvcc = "cuda/bin/nvcc";
+  const auto fingerprints_after = [&](const std::string& header) {
+    scratch.write("common.h", header);
+    scratch.write("runs", "");
+    const std::string kernels = compile("").kernels();
+    return kernels + (contains(read_file(scratch / "runs"), " -lto ") ? ", with a fingerprint" : "");
+  };
+  EXPECT_EQ(fingerprints_after(""), "0 reused, 1 compiled");
+  EXPECT_EQ(fingerprints_after("int declared();\n"), "0 reused, 1 compiled");
+
+  // The optimiser takes many times as long as the front end on this one.
+  scratch.write("k.cu", R"(#include "common.h"
+__global__ void k(double* p) {
+#pragma unroll
+  for (int i = 0; i < 400; ++i) p[i] = pow(p[i + 1], scale);
+})");
+  EXPECT_EQ(fingerprints_after("constexpr double scale = 2.5;\n"), "0 reused, 1 compiled");
+  EXPECT_EQ(fingerprints_after("constexpr double scale = 2.5;\nint declared();\n"),
+            "1 reused, 0 compiled, with a fingerprint");
+  EXPECT_EQ(fingerprints_after("constexpr double scale = 3.5;\nint declared();\n"), "0 reused, 1 compiled");
+}
+
+TEST_F(KernelReuse, AnOptionThatCushipHasNeverSeenKeepsIt) {
+  write_nvcc_with_watched_cicc(
+      scratch, R"(for a; do shift; [ "$a" = --simt-only ] || set -- "$@" "$a"; done)", "true");
+  nvcc = "cuda/bin/nvcc";
+  compile("-Xcicc=--simt-only");
+  scratch.write("common.h", "int declared(int);\n");
+  const Executed executed = compile("-Xcicc=--simt-only");
+  EXPECT_EQ(executed.kernels(), "1 reused, 0 compiled");
+  EXPECT_THAT(executed.rules(), IsEmpty());
+}
+
+TEST_F(KernelReuse, ACiccWhoseIrHidesAnEditFailsTheSelfTest) {
+  // This cicc drops launch bounds when it is asked for the IR.
+  write_nvcc_with_watched_cicc(scratch, R"sh(case "$*" in *" -lto "*) for a; do case $a in *.ii)
+sed -i -E 's/__attribute__\(\(launch_bounds\([0-9]+\)\)\) ?//; s/ +/ /g' "$a";; esac; done;; esac)sh",
+                               "true");
+  nvcc = "cuda/bin/nvcc";
+  compile("");
+  replace("void k", "void __launch_bounds__(64) k");
+  const Executed executed = compile("");
+  EXPECT_EQ(executed.kernels(), "0 reused, 1 compiled");
   EXPECT_THAT(executed.rules(), ElementsAre("no-fingerprint"));
-  EXPECT_THAT(executed.messages, HasSubstr("when cicc gets --debug_mode"));
-  replace("const char*", "#ifndef __CUDA_ARCH__\nint more;\n#endif\nconst char*");
-  EXPECT_EQ(compile("-G").kernels(), "0 reused, 1 compiled");
+  EXPECT_THAT(executed.messages, HasSubstr("one fingerprint gave two kinds of PTX"));
+}
+
+TEST_F(KernelReuse, DebugCodeIsReusedOnlyWhereItIsTheSame) {
+  compile("-G");
+  for (const char* before :
+       {"#ifndef __CUDA_ARCH__\nint more;\n#endif\n", "int declared(int);\n", "struct Unused {};"}) {
+    replace("__global__", before + std::string("__global__"));
+    compile("-G");
+    expect_same_without_cache("-G");
+  }
   replace("more", "other");
   EXPECT_EQ(compile("-G").kernels(), "1 reused, 0 compiled");
 }
@@ -171,7 +225,8 @@ TEST_F(KernelReuse, AnotherPythonsHeadersInATemporaryFolderCompileNoKernel) {
   for (const std::string python : {"311", "312"}) {
     scratch.write("pip-" + python + "/Python.h", "struct Object { int v" + python + "; };\n");
     const Executed executed = must_exec(
-        scratch, fmt::format("mkdir t{0} && {1} -I$PWD/pip-{0} -DPY={0} -c k.cu -o t{0}/k.o", python, nvcc));
+        scratch, fmt::format("mkdir t{0} && {1} -I$PWD/pip-{0} -DPY={0} -c k.cu -o t{0}/k.o", python, nvcc),
+        {}, env);
     if (python == "312") {
       EXPECT_THAT(executed.recompiled(),
                   ElementsAre("k.cu: flag -DPY, -I changed, Python.h changed; kernels reused"));
@@ -190,8 +245,8 @@ TEST(KernelReuseInABuild, ReachesAnotherCheckoutAndTheKeyTurnsItOff) {
     project->write("common.h", project == &first ? "" : "int declared(int);\n");
     project->matrix(keys);
   }
-  EXPECT_THAT(first.must_build().messages, HasSubstr("k.cu.o (compiled, "));
-  const Built reused = second.must_build();
+  EXPECT_THAT(first.must_build({}, every_fingerprint).messages, HasSubstr("k.cu.o (compiled, "));
+  const Built reused = second.must_build({}, every_fingerprint);
   EXPECT_EQ(reused.variant["device_cache"], Json({{"reused", 1}, {"compiled", 0}}));
   EXPECT_EQ(reused.variant["recompiled"],
             Json::parse(R"([{"file": "k.cu", "why": "common.h changed; kernels reused"}])"));
@@ -201,7 +256,8 @@ TEST(KernelReuseInABuild, ReachesAnotherCheckoutAndTheKeyTurnsItOff) {
 
   second.matrix(keys + ", fingerprint: false");
   second.write("common.h", "int another(int);\n");
-  EXPECT_EQ(second.must_build().variant["device_cache"], Json({{"reused", 0}, {"compiled", 1}}));
+  EXPECT_EQ(second.must_build({}, every_fingerprint).variant["device_cache"],
+            Json({{"reused", 0}, {"compiled", 1}}));
 }
 
 }  // namespace cuship::test

@@ -76,7 +76,7 @@ ln -s versions/@link@ current
 @appearing@
 export @variable@
 paths="-Iinclude -Ifar -isystem current @macro@"
-$NVCC $paths -extended-lambda @standard@ @archs@ @code@ @lines@ @separate@ -MD -MF k.d -c k.cu -o k.o
+$NVCC $paths -objtemp -extended-lambda @standard@ @archs@ @code@ @lines@ @separate@ -MD -MF k.d -c k.cu -o k.o
 c++ $paths @host_flags@ -MMD -c host.cpp
 )"}};
 

@@ -109,12 +109,6 @@ TEST_F(RealError, WordsAloneDoNotMeanThatMemoryRanOut) {
 TEST_F(RealError, NoFailureOfAHelperIsSwallowed) {
   project.matrix("command: [touch, f], stage: f");
   EXPECT_THAT(project.build({}, {{"TMPDIR", "/absent/tmp"}}).messages, HasSubstr("/absent/tmp: error"));
-  const Environment path = {{"PATH", to_text(scratch / "bin") + ":" + get_env("PATH").value()}};
-  scratch.script("bin/ccache", "[ \"$1\" = --evict-older-than ] && echo locked && exit 1\nexec " +
-                                   to_text(find_program("ccache").value()) + " \"$@\"");
-  EXPECT_THAT(project.must_build({}, path).messages, HasSubstr("status 1: locked [cache-failed]"));
-  scratch.script("bin/ccache", "exit 1");
-  EXPECT_THAT(project.must_build({}, path).messages, HasSubstr("ccache --version` fails"));
 
   project.small_program();
   project.write("CMakePresets.json", "{");

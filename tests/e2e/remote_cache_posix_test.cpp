@@ -41,7 +41,8 @@ TEST(RemoteCache, GivesAnotherMachineKernelsAndCauses) {
   const auto compile_on = [&](const std::string& machine) {
     scratch.write("k.cu", "int " + machine + "();\n__global__ void k(int* p) { *p = 1; }\n");
     return must_exec(scratch, "nvcc -c k.cu", {},
-                     {{"CUSHIP_CACHE_DIR", to_text(scratch / machine)},
+                     {*every_fingerprint.begin(),
+                      {"CUSHIP_CACHE_DIR", to_text(scratch / machine)},
                       {"CUSHIP_REMOTE_CACHE", "file://" + to_text(scratch / "remote")}});
   };
   compile_on("one");

@@ -52,6 +52,16 @@ const std::vector<Change> hidden_changes = {
      "echo --defsym number=50 >words"},
     {"APrecompiledHeader", "#include \"../v.h\"", "", "value 1 v.h",
      "value 2 other.h; c++ other.h -o v.h.gch"},
+    {"AnIncludeFolderAppears", "#include <v.h>", "-Inear -Ifar", "mkdir far; value 1 far/v.h",
+     "mkdir near; value 2 near/v.h"},
+    {"AHiddenHeaderShows", "#include <v.h>", "-Inear -Ifar",
+     "mkdir near far; value 1 near/v.h; value 2 far/v.h", "rm near/v.h"},
+    {"AFolderBecomesAHeader", "#include <v>", "-Inear -Ifar", "mkdir -p near/v far; value 1 far/v",
+     "rmdir near/v; value 2 near/v"},
+    {"TwoHeadersBecomeOne",
+     "#include \"../a.h\"\n#include \"../b.h\"\n#ifndef VALUE\n#define VALUE 2\n#endif", "",
+     R"(printf '#pragma once\n#ifdef SEEN\n#define VALUE 1\n#endif\n#define SEEN\n' | tee a.h >b.h; touch -d 2020-01-01 a.h)",
+     "ln -f a.h b.h"},
     {"AForcedHeader", "", "-imacros v.h", "value 1 v.h", "value 2 v.h"},
     {"OnlyAColumn",
      "#include <source_location>\n#include \"../v.h\"\n#define VALUE (place.column() > 70 ? 2 : 1)",
@@ -75,6 +85,7 @@ TEST_P(Staleness, TheProgramShowsTheChange) {
   };
   EXPECT_EQ(value_after(change.before), "1");
   EXPECT_EQ(value_after(change.change), "2");
+  EXPECT_EQ(value_after("true"), "2");
 }
 
 INSTANTIATE_TEST_SUITE_P(Hidden, Staleness, ::testing::ValuesIn(hidden_changes));
@@ -110,11 +121,29 @@ exec g++ "$@")sh");
   scratch.write("k.cu", source);
   const Executed edited = must_exec(scratch, "EDITS=yes " + line, {"--jobs", "1"});
   ASSERT_TRUE(contains(read_file(scratch / "k.o"), "2220002"));
-  EXPECT_THAT(edited.messages, HasSubstr("its source changed during the compile"));
+  EXPECT_THAT(edited.messages, HasSubstr("it also writes k.cu"));
 
   ASSERT_EQ(read_file(scratch / "k.cu"), source);
   EXPECT_EQ(must_exec(scratch, line).count("cuda_cache", "hits"), 0);
   EXPECT_FALSE(contains(read_file(scratch / "k.o"), "2220002"));
+}
+
+TEST(StaleKernels, AnEditFromOutsideDuringTheCompileLeavesNoRecord) {
+  const Scratch scratch;
+  // cicc is not watched, and starts when the preprocessor has read the header.
+  write_nvcc_with_watched_cicc(scratch, "[ ! -e edit ] || sh edit", "true");
+  const std::string line = "cuda/bin/nvcc -no-compress -arch=compute_80 -Inear -Ifar -c k.cu";
+  scratch.write("k.cu", "#include <v.h>\n__global__ void k(int* p) { *p = VALUE; }\n");
+  for (const std::string folder : {"far", "near"}) {
+    scratch.write("far/v.h", "#define VALUE 1110001 // " + folder + "\n");
+    scratch.write("edit", "mkdir -p near; echo '#define VALUE 2220002' >" + folder + "/v.h");
+    scratch.make_empty("cache");
+    EXPECT_THAT(must_exec(scratch, line).messages, HasSubstr("its source changed during the compile"));
+    ASSERT_TRUE(contains(read_file(scratch / "k.o"), "1110001"));
+    fs::remove(scratch / "edit");
+    must_exec(scratch, line);
+    EXPECT_TRUE(contains(read_file(scratch / "k.o"), "2220002")) << folder;
+  }
 }
 
 TEST(StaleObjects, ACppSourceThatChangesDuringItsCompileStoresNothing) {

@@ -2,6 +2,7 @@
 // conda-forge.
 
 #include "base/sha256.hpp"
+#include "e2e/in_place.hpp"
 #include "e2e/project.hpp"
 
 namespace cuship::test {
@@ -40,8 +41,8 @@ class Wheels : public ::testing::Test {
 TEST_F(Wheels, TheExampleGivesManylinuxWheelsAndCompilesItsKernelsOnce) {
   scratch.share_installs();
   fs::copy(source_root() / "examples/wheel", project.path(), fs::copy_options::recursive);
-  const ProcessResult result =
-      scratch.cuship({"build", "-m", "project/matrix.yaml", "--install-toolkit", "--strict", "--json"});
+  const ProcessResult result = scratch.cuship(
+      {"build", "-m", "project/matrix.yaml", "--install-toolkit", "--strict", "--json"}, every_fingerprint);
   ASSERT_EQ(result.exit_code, 0) << result.errors;
   const Built built{0, result.errors, Json::parse(result.output).at("variants").at(0)};
   EXPECT_THAT(built.released(), ElementsAre("saxpy-1.0.0+cu130-cp312-cp312-manylinux_2_28_x86_64.whl",
@@ -105,7 +106,9 @@ variants:
      python: [/usr/bin/python3, "3.13"], python-packages: scikit-build-core}  # The example's Python, to save an install.
 )");
   project.commit();
-  const Built built = project.must_build({"--install-toolkit", "--strict"}, offline());
+  Environment env = offline();
+  env.insert(*every_fingerprint.begin());
+  const Built built = project.must_build({"--install-toolkit", "--strict"}, env);
   EXPECT_THAT(built.released(),
               ElementsAre(HasSubstr("-manylinux_2_"), HasSubstr("fast-1-cp313-cp313-manylinux_2_")));
   EXPECT_EQ(built.variant.at("device_cache"), Json({{"reused", 1}, {"compiled", 1}}));

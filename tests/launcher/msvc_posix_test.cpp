@@ -1,4 +1,4 @@
-// The launcher and the real ccache on MSVC's command lines, with clang-cl as the compiler.
+// The launcher and its cache on MSVC's command lines, with clang-cl as the compiler.
 
 #include "launcher/compile_record.hpp"
 #include "launcher/launcher.hpp"
@@ -11,8 +11,8 @@ class MsvcCache : public ::testing::Test {
  protected:
   MsvcCache() {
     settings.workspace = scratch / "work";
-    settings.store = {find_program("ccache").value(), scratch / "cache", 100'000'000, settings.workspace};
-    launcher::Store(*settings.store).open(program());
+    settings.store = {scratch / "cache", 100'000'000, settings.workspace};
+    fs::create_directories(settings.workspace);
     scratch.write("src/a.cpp", "#include \"a.h\"\nconst char* word() { return WORD; }\n");
     fs::current_path(settings.workspace);
   }

@@ -4,6 +4,7 @@
 
 #include "audit/gates/file_comparison.hpp"
 #include "base/parallel.hpp"
+#include "cuda/driver.hpp"
 
 namespace cuship::audit {
 namespace {
@@ -15,6 +16,10 @@ struct Question {
   std::size_t changed_rows = 0;
   std::vector<Gate> gates;
   enum class Answer { not_asked, same_code, other_code } answer = Answer::not_asked;
+
+  static auto fields(auto& self) {
+    return std::tie(self.substitution, self.changed_rows, self.gates, self.answer);
+  }
 };
 
 /// What the preprocessor alone says of one file.
@@ -33,25 +38,56 @@ std::vector<Substitution> substitutions_for(const CudaFile& file, const std::vec
   return found;
 }
 
+/// Names a question about `file`, by all that the answer depends on besides files and variables.
+Strings key_for(const CudaFile& file, const ComparisonOptions& options, const std::string& question) {
+  Strings key = group_key(group_by_flags({file.command}, environment_with(options.env)).at(0));
+  key.insert(key.end(), {join(to_strings(file.archs), ";"), to_text(options.source_root), question});
+  return key;
+}
+
 FileResult compare_texts(const CudaFile& file, const std::vector<int>& gpus,
                          const ComparisonOptions& options) {
   FileResult result{substitutions_for(file, gpus)};
-  FileComparison comparison(file, options);
-  for (const Substitution& substitution : result.substitutions) {
-    try {
-      const TextDifference difference = comparison.difference(substitution);
-      for (const bool suspected : {false, true}) {
-        Question question{&file, substitution, difference.changed_rows(suspected)};
-        std::ranges::copy_if(difference.gates(), std::back_inserter(question.gates),
-                             [&](const Gate& gate) { return gate.suspected == suspected; });
-        if (!question.gates.empty()) result.questions.push_back(std::move(question));
+  if (result.substitutions.empty()) return result;
+  const auto compare = [&](Watching& watching) {
+    FileComparison comparison(file, options, watching);
+    std::vector<Question> questions;
+    for (const Substitution& substitution : result.substitutions) {
+      try {
+        const TextDifference difference = comparison.difference(substitution);
+        for (const bool suspected : {false, true}) {
+          Question question{&file, substitution, difference.changed_rows(suspected)};
+          std::ranges::copy_if(difference.gates(), std::back_inserter(question.gates),
+                               [&](const Gate& gate) { return gate.suspected == suspected; });
+          if (!question.gates.empty()) questions.push_back(std::move(question));
+        }
+      } catch (const Error& error) {
+        if (error.failure() == Failure::interrupted) throw;
+        result.failures.emplace_back(substitution, error);
+        watching.is_lasting = false;
       }
-    } catch (const Error& error) {
-      if (error.failure() == Failure::interrupted) throw;
-      result.failures.emplace_back(substitution, error);
     }
-  }
+    return questions;
+  };
+  result.questions = options.memory.recall<std::vector<Question>>(
+      key_for(file, options, "texts" + to_bytes(result.substitutions)), file.command.folder, compare);
+  for (Question& question : result.questions) question.file = &file;
   return result;
+}
+
+Question answered(Question question, const ComparisonOptions& options) {
+  const CudaFile& file = *question.file;
+  const auto ask = [&](Watching& watching) {
+    FileComparison comparison(file, options, watching);
+    const bool differs = comparison.code_differs(question.substitution, question.gates.front().suspected);
+    question.answer = differs ? Question::Answer::other_code : Question::Answer::same_code;
+    if (differs) comparison.find_edges(question.substitution, question.gates);
+    return question;
+  };
+  question = options.memory.recall<Question>(key_for(file, options, "code" + to_bytes(question)),
+                                             file.command.folder, ask);
+  question.file = &file;
+  return question;
 }
 
 Gate* find_gate(std::vector<Gate>& gates, const Gate& like) {
@@ -86,13 +122,8 @@ void ask_front_end(std::vector<Question>& questions, Gates& gates, const Compari
   for (int width = 1;; width *= 2) {
     const std::vector<Question*> batch = next_questions(questions, gates, width);
     if (batch.empty()) return;
-    parallel_for(batch.size(), options.threads, [&](std::size_t index) {
-      Question& question = *batch[index];
-      FileComparison comparison(*question.file, options);
-      const bool differs = comparison.code_differs(question.substitution, question.gates.front().suspected);
-      question.answer = differs ? Question::Answer::other_code : Question::Answer::same_code;
-      if (differs) comparison.find_edges(question.substitution, question.gates);
-    });
+    parallel_for(batch.size(), options.threads,
+                 [&](std::size_t index) { *batch[index] = answered(*batch[index], options); });
     for (const Question* question : batch) {
       if (question->answer != Question::Answer::other_code) continue;
       std::vector<Gate>& confirmed = gates.compared[question->substitution].gates;
@@ -149,6 +180,14 @@ std::vector<CudaFile> cuda_files_of(const std::vector<compiler::CompileCommand>&
     files.push_back({command, source_name(command.file, source_root), archs.empty() ? fallback : archs});
   }
   return files;
+}
+
+bool all_run_their_own_code(const std::vector<CudaFile>& files, const std::vector<int>& gpus) {
+  return std::ranges::all_of(files, [&](const CudaFile& file) {
+    const std::vector<cuda::Target> targets = cuda::targets_of(file.archs);
+    return std::ranges::all_of(
+        gpus, [&](int gpu) { return cuda::choose_image(targets, gpu) && !substitution_on(gpu, targets); });
+  });
 }
 
 Gates compare_architectures(Gates gates, const std::vector<CudaFile>& files, const std::vector<int>& gpus,

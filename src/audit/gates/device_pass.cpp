@@ -8,6 +8,7 @@
 #include "base/sha256.hpp"
 #include "compiler/device_tool_line.hpp"
 #include "compiler/inspection.hpp"
+#include "compiler/interception.hpp"
 
 namespace cuship::audit {
 namespace {
@@ -69,6 +70,8 @@ bool DevicePass::read_commands(const CompileGroup& unit, cuda::Arch arch) {
     if (steps.variables.contains(name)) preprocessor_.env[name] = steps.variables.at(name);
   }
   front_end_ = preprocessor_;
+  front_end_.unset = {compiler::watch_log_variable};  // It reads only texts that cuship gives it.
+  front_end_.env.erase(compiler::watch_log_variable);
   front_end_.argv = *cicc;
   if (steps.variables.contains("CICC_PATH"))
     front_end_.argv[0] = to_text(to_path(steps.variables.at("CICC_PATH")) / "cicc");

@@ -25,13 +25,16 @@ std::vector<cuda::Arch> archs_between(const Substitution& substitution) {
 
 }  // namespace
 
-FileComparison::FileComparison(const CudaFile& file, const ComparisonOptions& options)
+FileComparison::FileComparison(const CudaFile& file, const ComparisonOptions& options, Watching& watching)
     : file_(file),
       options_(options),
+      watching_(watching),
       unit_(group_by_flags({file.command}, environment_with(options.env)).at(0)) {}
 
 const DevicePass& FileComparison::pass(cuda::Arch arch) {
-  return passes_.try_emplace(arch, unit_, file_.archs, arch, options_.env).first->second;
+  Environment env = watching_.env;
+  env.insert(options_.env.begin(), options_.env.end());
+  return passes_.try_emplace(arch, unit_, file_.archs, arch, env).first->second;
 }
 
 const UnitText& FileComparison::text(cuda::Arch arch) {
@@ -49,10 +52,13 @@ bool FileComparison::code_differs(const Substitution& substitution, bool suspect
   if (own == built) return false;
   const DevicePass& front_end = pass(cuda::fullest_arch(substitution.gpu));
   const std::string key = sha256("gate " + front_end.front_end_identity() + sha256(own) + sha256(built));
-  const AnswerStore& store = options_.store;
+  const Memory& store = options_.memory;
   if (const auto answer = store.get ? store.get(key) : std::nullopt) return answer != "same";
   const std::optional<bool> same = front_end.have_same_ir(own, built);
-  if (!same) return true;  // It may have run out of memory, so this is not kept.
+  if (!same) {
+    watching_.is_lasting = false;  // It may have run out of memory.
+    return true;
+  }
   if (store.put) store.put(key, *same ? "same" : "differs");
   return !*same;
 }

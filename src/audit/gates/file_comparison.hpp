@@ -11,7 +11,7 @@ namespace cuship::audit {
 /// It preprocesses the file once for each architecture that it is asked about.
 class FileComparison {
  public:
-  FileComparison(const CudaFile& file, const ComparisonOptions& options);
+  FileComparison(const CudaFile& file, const ComparisonOptions& options, Watching& watching);
 
   /// Where the two texts differ. Throws as DevicePass does.
   TextDifference difference(const Substitution& substitution);
@@ -26,6 +26,7 @@ class FileComparison {
 
   const CudaFile& file_;
   const ComparisonOptions& options_;
+  Watching& watching_;
   CompileGroup unit_;
   std::map<cuda::Arch, DevicePass> passes_;
   std::map<cuda::Arch, UnitText> texts_;

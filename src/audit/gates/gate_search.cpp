@@ -121,12 +121,22 @@ class PassReader {
   std::vector<std::vector<Visit>> visits_;  ///< By architecture, then by conditional.
 };
 
+struct GroupGates {
+  std::vector<Gate> list;
+  Findings findings;
+
+  static auto fields(auto& self) { return std::tie(self.list, self.findings); }
+};
+
 class GroupSearch {
  public:
-  GroupSearch(const CompileGroup& group, const fs::path& source_root)
-      : group_(group), sources_(read_sources(group)), root_(source_root) {}
+  GroupSearch(const CompileGroup& group, const fs::path& source_root, Watching& watching)
+      : group_(group), sources_(read_sources(group)), root_(source_root), watching_(watching) {
+    watching.touched = sources_.touched;
+    watching.ran_commands = false;
+  }
 
-  Gates run_search(const Environment& env) {
+  GroupGates run_search(const Environment& env) {
     for (const std::string& name : sources_.missing) {
       incomplete(Severity::warning,
                  "this file does not exist yet, or no longer does, so any gates in it were not seen",
@@ -164,13 +174,17 @@ class GroupSearch {
   void preprocess(const Skeleton& skeleton, const Environment& env, PassReader& reader) {
     const TempFolder folder;
     for (const auto& [name, text] : skeleton.files) write_file(folder.path() / name, text);
-    Command command{group_.argv, group_.folder, env};
+    watching_.temporary_folders = {folder.path()};
+    watching_.ran_commands = true;
+    Command command{group_.argv, group_.folder, watching_.env};
+    command.env.insert(env.begin(), env.end());
     for (const char* name : compiler::nvcc_variables) command.env[name] = "";  // They are among the flags.
     command.argv.insert(command.argv.end(),
                         {"-w", "-E", "-x", "cu", to_text(folder.path() / Skeleton::main_file)});
     command.separate_errors = true;
     const ProcessResult result = run(command, [&](std::string_view line) { reader.read(line); });
     if (result.ok() && reader.passes == skeleton.passes) return;
+    watching_.is_lasting = false;
     const std::string said = complaint_in(result);
     const bool finished = reader.passes == skeleton.passes;
     incomplete(
@@ -197,21 +211,27 @@ class GroupSearch {
   const CompileGroup& group_;
   SourceSet sources_;
   fs::path root_;
+  Watching& watching_;
 
-  Gates found_;
+  GroupGates found_;
 };
 
 }  // namespace
 
 Gates find_gates(const std::vector<compiler::CompileCommand>& commands, const fs::path& source_root,
-                 const Environment& env, int threads) {
+                 const Environment& env, int threads, const Memory& memory) {
   const std::vector<CompileGroup> groups = group_by_flags(commands, environment_with(env));
-  std::vector<Gates> found(groups.size());
-  parallel_for(groups.size(), threads,
-               [&](std::size_t i) { found[i] = GroupSearch(groups[i], source_root).run_search(env); });
+  std::vector<GroupGates> found(groups.size());
+  parallel_for(groups.size(), threads, [&](std::size_t i) {
+    Strings key = group_key(groups[i]);
+    key.insert(key.end(), {to_text(source_root), "quick search"});
+    found[i] = memory.recall<GroupGates>(key, groups[i].folder, [&](Watching& watching) {
+      return GroupSearch(groups[i], source_root, watching).run_search(env);
+    });
+  });
 
   Gates all;
-  for (const Gates& part : found) {
+  for (const GroupGates& part : found) {
     for (const Gate& gate : part.list) {
       if (!has(all.list, gate)) all.list.push_back(gate);
     }

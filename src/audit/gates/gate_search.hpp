@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "audit/gates/gates.hpp"
+#include "audit/gates/memory.hpp"
 #include "base/files.hpp"
 #include "base/system.hpp"
 #include "compiler/compile_commands.hpp"
@@ -17,6 +18,6 @@ namespace cuship::audit {
 /// Runs nvcc's preprocessor once for each distinct set of flags, with `env` added to the environment, and not
 /// at all where no file names the architecture. Whatever cannot be read becomes a finding.
 Gates find_gates(const std::vector<compiler::CompileCommand>& commands, const fs::path& source_root,
-                 const Environment& env = {}, int threads = 1);
+                 const Environment& env = {}, int threads = 1, const Memory& memory = {});
 
 }  // namespace cuship::audit

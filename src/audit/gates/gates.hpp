@@ -34,6 +34,9 @@ struct Gate {
   std::vector<cuda::Arch> edges() const;
 
   bool operator==(const Gate&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.location, self.condition, self.sides, self.suspected, self.reaches);
+  }
 };
 
 /// `#if __CUDA_ARCH__ >= value`
@@ -48,6 +51,7 @@ struct Substitution {
   int gpu = 0;
 
   auto operator<=>(const Substitution&) const = default;
+  static auto fields(auto& self) { return std::tie(self.source, self.gpu); }
 };
 
 /// What `gpu` would run of `targets` in place of its own code. Nothing if it runs its own, or none of them.

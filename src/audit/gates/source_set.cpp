@@ -1,5 +1,6 @@
 #include "audit/gates/source_set.hpp"
 
+#include "base/fields.hpp"
 #include "base/interrupt.hpp"
 
 namespace cuship::audit {
@@ -29,15 +30,19 @@ CompileGroup flags_of(const compiler::CompileCommand& command, const Environment
   return group;
 }
 
-bool is_file(const fs::path& path) {
+using Touched = std::map<fs::path, bool>;
+
+bool is_file(const fs::path& path, Touched& touched) {
   std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
+  const fs::file_status status = fs::status(path, ignored);
+  touched[path] = fs::exists(status);
+  return fs::is_regular_file(status);
 }
 
 /// CUDA's own headers, CCCL among them wherever it lies, are left to the preprocessor.
-bool holds_cuda_headers(const fs::path& folder) {
-  return is_file(folder / "cuda_runtime.h") || is_file(folder / "cuda/std/version") ||
-         is_file(folder / "cub/cub.cuh") || is_file(folder / "thrust/version.h");
+bool holds_cuda_headers(const fs::path& folder, Touched& touched) {
+  constexpr const char* signs[] = {"cuda_runtime.h", "cuda/std/version", "cub/cub.cuh", "thrust/version.h"};
+  return std::ranges::any_of(signs, [&](const char* sign) { return is_file(folder / sign, touched); });
 }
 
 struct SearchFolder {
@@ -47,13 +52,14 @@ struct SearchFolder {
 };
 
 /// The folders that the preprocessor searches, in order: those of -I, then those of -isystem.
-std::vector<SearchFolder> search_folders(const CompileGroup& group) {
+std::vector<SearchFolder> search_folders(const CompileGroup& group, Touched& touched) {
   std::vector<SearchFolder> folders;
   for (const compiler::Argument& argument : compiler::read_arguments(group.argv)) {
     if (!argument.is("-I") && !argument.is("-isystem")) continue;
     for (const std::string& name : argument.values()) {
       const fs::path path = resolved(group.folder / to_path(name));
-      folders.push_back({path, argument.is("-isystem"), holds_cuda_headers(path)});
+      folders.push_back({path, argument.is("-isystem"), holds_cuda_headers(path, touched)});
+      touched[group.folder / to_path(name)] = fs::exists(path);
     }
   }
   std::stable_partition(folders.begin(), folders.end(),
@@ -65,13 +71,14 @@ std::vector<SearchFolder> search_folders(const CompileGroup& group) {
 
 class SourceReader {
  public:
-  explicit SourceReader(const CompileGroup& group) : folders_(search_folders(group)) {
+  explicit SourceReader(const CompileGroup& group) {
+    folders_ = search_folders(group, set_.touched);
     for (const std::string& name : group.forced_includes) {
       // A header that is not found in these folders is the compiler's or the toolkit's.
       if (const auto index = find(name, group.folder, false, {})) set_.forced.push_back(*index);
     }
     for (const fs::path& source : group.sources) {
-      if (is_file(source)) {
+      if (is_file(source, set_.touched)) {
         set_.units.push_back(add(source, false));
       } else {
         set_.missing.push_back(to_text(source));
@@ -93,10 +100,11 @@ class SourceReader {
   std::optional<std::size_t> find(const std::string& name, const fs::path& beside, bool beside_is_system,
                                   const fs::path& except) {
     const fs::path relative = to_path(name);
-    if (!beside.empty() && is_file(beside / relative)) return add(beside / relative, beside_is_system);
+    if (!beside.empty() && is_file(beside / relative, set_.touched))
+      return add(beside / relative, beside_is_system);
     for (const SearchFolder& folder : folders_) {
       const fs::path path = folder.path / relative;
-      if (path == except || !is_file(path)) continue;
+      if (path == except || !is_file(path, set_.touched)) continue;
       return folder.has_cuda_headers ? std::nullopt : std::optional(add(path, folder.is_system));
     }
     return std::nullopt;
@@ -138,6 +146,11 @@ std::vector<CompileGroup> group_by_flags(const std::vector<compiler::CompileComm
     group->sources.push_back(command.file);
   }
   return groups;
+}
+
+Strings group_key(const CompileGroup& group) {
+  return {to_text(group.folder), to_bytes(group.argv), to_bytes(group.forced_includes),
+          to_bytes(group.sources)};
 }
 
 Environment environment_with(const Environment& more) {

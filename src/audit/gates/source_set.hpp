@@ -24,6 +24,9 @@ struct CompileGroup {
 std::vector<CompileGroup> group_by_flags(const std::vector<compiler::CompileCommand>& commands,
                                          const Environment& environment);
 
+/// All that tells the group from another.
+Strings group_key(const CompileGroup& group);
+
 /// This process's environment with `more` laid over it.
 Environment environment_with(const Environment& more);
 
@@ -45,7 +48,8 @@ struct SourceSet {
   std::vector<SourceFile> files;
   std::vector<std::size_t> forced;  ///< Included before each unit.
   std::vector<std::size_t> units;
-  Strings missing;  ///< Sources that do not exist, perhaps because the build makes them.
+  Strings missing;                   ///< Sources that do not exist, perhaps because the build makes them.
+  std::map<fs::path, bool> touched;  ///< Each path that was looked for, and whether it was there.
 };
 
 /// Follows every include, whatever conditional it stands in.

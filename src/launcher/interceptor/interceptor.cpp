@@ -22,39 +22,13 @@ const char* __asan_default_options() { return "verify_asan_link_order=0"; }
 
 namespace {
 
-constexpr const char* compiler_names[] = {"nvcc",  "cc",      "c++",    "gcc",    "g++",
-                                          "clang", "clang++", "ccache", "sccache"};
-
-/// Whether `path` ends in such a name, with perhaps a target before it and a version after it, as in
-/// x86_64-linux-gnu-g++-12.
-bool names_compiler(const char* path) {
-  const char* slash = std::strrchr(path, '/');
-  const char* name = slash == nullptr ? path : slash + 1;
-  std::size_t length = std::strlen(name);
-  while (length > 0 && std::strchr("0123456789.-", name[length - 1]) != nullptr) --length;
-  std::size_t start = length;
-  while (start > 0 && name[start - 1] != '-') --start;
-  // NOLINTNEXTLINE(readability-use-anyofallof)
-  for (const char* known : compiler_names) {
-    if (std::strlen(known) == length - start && std::strncmp(known, name + start, length - start) == 0)
-      return true;
-  }
-  return false;
-}
-
-/// A program may define a getenv of its own, which is not ready this early.
-const char* variable(char** environment, const char* name) {
-  const std::size_t length = std::strlen(name);
-  for (char** entry = environment; *entry != nullptr; ++entry) {
-    if (std::strncmp(*entry, name, length) == 0 && (*entry)[length] == '=') return *entry + length + 1;
-  }
-  return nullptr;
-}
+using cuship::compiler::names_compiler;
+using cuship::compiler::variable_in;
 
 [[gnu::constructor]] void intercept(int argc, char** argv, char** environment) {
   if (gnu_get_libc_version == nullptr || argc < 1) return;
-  const char* cuship = variable(environment, cuship::compiler::intercept_program_variable);
-  const char* settings = variable(environment, cuship::compiler::intercept_settings_variable);
+  const char* cuship = variable_in(environment, cuship::compiler::intercept_program_variable);
+  const char* settings = variable_in(environment, cuship::compiler::intercept_settings_variable);
   const auto* started_as =
       reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
   if (cuship == nullptr || settings == nullptr || started_as == nullptr || !names_compiler(started_as))

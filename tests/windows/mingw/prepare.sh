@@ -57,6 +57,16 @@ build_libdeflate() {
   rm -rf source ./*.o
 }
 
+# Debian's own hiredis is older than its port to Windows. Redis's source holds a newer one.
+build_hiredis() {
+  debian_source redis
+  mkdir -p include/hiredis lib
+  x86_64-w64-mingw32-gcc-posix -w -c source/deps/hiredis/{alloc,async,hiredis,net,read,sds,sockcompat}.c
+  x86_64-w64-mingw32-ar rcs lib/libhiredis.a ./*.o
+  mv source/deps/hiredis/*.h include/hiredis
+  rm -rf source ./*.o
+}
+
 build_utf8proc() {
   debian_source utf8proc
   mkdir include lib

@@ -1,0 +1,5 @@
+cuship_library(cache USES base LINKS Boost::headers deps::hiredis deps::zstd)
+if(WIN32)
+  target_link_libraries(cuship_cache PRIVATE ws2_32 mswsock)
+endif()
+set_source_files_properties(http_remote.cpp redis_remote.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

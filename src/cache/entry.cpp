@@ -1,0 +1,48 @@
+#include "cache/entry.hpp"
+
+#include <zstd.h>
+
+#include <memory>
+
+#include "base/fields.hpp"
+#include "base/sha256.hpp"
+
+namespace cuship::cache {
+namespace {
+
+constexpr std::string_view magic{"cuship\0\1", 8};
+
+/// A Zstandard block holds at most 128 KiB, and takes at least 4 bytes. A frame that claims more is damaged.
+constexpr std::uint64_t highest_ratio = 1 << 15;
+
+}  // namespace
+
+std::string key_of(const Strings& parts) { return sha256(to_bytes(parts)); }
+
+bool is_entry_name(std::string_view name) {
+  return name.size() == 64 && name.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+std::string packed_entry(const std::string& name, std::string_view value) {
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  // The buffer is left unset, so that the pages which the frame does not reach are never touched.
+  const std::size_t room = ZSTD_compressBound(value.size());
+  const auto frame = std::make_unique_for_overwrite<char[]>(room);
+  const std::size_t size = ZSTD_compress2(context.get(), frame.get(), room, value.data(), value.size());
+  if (ZSTD_isError(size) != 0) throw Error(Failure::system, ZSTD_getErrorName(size));
+  return (std::string(magic) + name).append(frame.get(), size);
+}
+
+std::optional<std::string> unpacked_entry(const std::string& name, std::string_view bytes) {
+  if (!bytes.starts_with(std::string(magic) + name)) return std::nullopt;
+  bytes.remove_prefix(magic.size() + name.size());
+  const std::uint64_t size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
+  if (size > bytes.size() * highest_ratio) return std::nullopt;
+  std::string value(size, '\0');
+  if (ZSTD_decompress(value.data(), size, bytes.data(), bytes.size()) != size) return std::nullopt;
+  return value;
+}
+
+}  // namespace cuship::cache

@@ -1,0 +1,138 @@
+#pragma once
+
+// The cache as one process of a build sees it: typed entries in the local store, and in any remote storage
+// behind it. Nothing here throws. A fault makes a miss, and is noted for the build to report once.
+//
+// An entry is a struct for base/fields.hpp, with a `type` that holds its name and version. The type is part
+// of the entry's name, so a change to the struct needs only a new version there.
+
+#include <functional>
+#include <mutex>
+#include <set>
+
+#include "base/fields.hpp"
+#include "base/sha256.hpp"
+#include "cache/entry.hpp"
+#include "cache/local_store.hpp"
+#include "cache/remote.hpp"
+
+namespace cuship::cache {
+
+struct StoreSettings {
+  fs::path folder;
+  std::uint64_t size = 0;  ///< In bytes. Beyond it, the entries that were used longest ago are dropped.
+  fs::path notes;  ///< A folder of the build's, where its processes note faults and the entries they use.
+
+  static auto fields(auto& self) { return std::tie(self.folder, self.size, self.notes); }
+};
+
+/// After a fault of the remote storage, other than a damaged entry, no process of the build asks it again.
+enum class Fault { local, remote_url, remote_failed, remote_slow, remote_damaged };
+
+/// The first report of this fault in the build.
+std::optional<std::string> noted_fault(const StoreSettings& settings, Fault fault);
+void note_fault(const StoreSettings& settings, Fault fault, const std::string& what);
+bool remote_is_given_up(const StoreSettings& settings);
+/// The names of the entries that the build has read, written or touched, through stores that have since
+/// closed.
+std::set<std::string> entries_used(const StoreSettings& settings);
+
+/// The contents of a file, which other entries name by the key that put_by_contents() gave.
+struct Blob {
+  static constexpr std::string_view type = "blob 1";
+  std::string bytes;
+
+  static auto fields(auto& self) { return std::tie(self.bytes); }
+};
+
+/// Several threads may share one.
+class Store {
+ public:
+  /// `remote` names the remote storage, or is empty.
+  explicit Store(StoreSettings settings, std::string remote = {});
+  ~Store();
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+
+  enum class From { anywhere, remote };
+
+  /// Reads an entry, and counts it as used.
+  template <typename Entry>
+  std::optional<Entry> get(const std::string& key, From from = From::anywhere) {
+    std::optional<Entry> entry = peek<Entry>(key, from);
+    if (entry && from == From::anywhere) keep<Entry>(key);
+    return entry;
+  }
+
+  /// Reads an entry that may turn out to be of no use.
+  template <typename Entry>
+  std::optional<Entry> peek(const std::string& key, From from = From::anywhere) {
+    std::optional<Entry> entry;
+    load(name_of<Entry>(key), from, [&](std::string_view value) { entry = from_bytes<Entry>(value); });
+    return entry;
+  }
+
+  /// Counts an entry as used, and gives it to any remote storage that lacks it.
+  template <typename Entry>
+  void keep(const std::string& key) {
+    const std::string name = name_of<Entry>(key);
+    touch(name);
+    share(name);
+  }
+
+  /// Replaces what the key holds.
+  template <typename Entry>
+  void put(const std::string& key, const Entry& entry) {
+    save(name_of<Entry>(key), to_bytes(entry));
+  }
+
+  /// Puts an entry under its own digest, so that equal ones are kept once. Returns that key.
+  template <typename Entry>
+  std::string put_by_contents(const Entry& entry) {
+    const std::string value = to_bytes(entry);
+    std::string key = sha256(value);
+    if (has_whole(name_of<Entry>(key))) {
+      keep<Entry>(key);
+    } else {
+      save(name_of<Entry>(key), value);
+    }
+    return key;
+  }
+
+  template <typename Entry>
+  static std::string name_of(const std::string& key) {
+    return key_of({std::string(Entry::type), key});
+  }
+
+  /// Counts a local entry as used, so that it is not evicted. Returns whether it is there.
+  bool touch(const std::string& name);
+  /// The names of the entries that have been read, written or touched through this object.
+  Strings used() const;
+
+  const StoreSettings& settings() const { return settings_; }
+
+ private:
+  using Reader = std::function<void(std::string_view value)>;
+
+  void load(const std::string& name, From from, const Reader& read);
+  bool has_whole(const std::string& name) const;
+  void save(const std::string& name, std::string_view value);
+  void save_locally(const std::string& name, std::string_view bytes);
+  void share(const std::string& name);
+  void note_use(const std::string& name);
+  /// Calls `request` with each remote that may hold the entry, until one returns true. It gives the bytes
+  /// moved.
+  void ask_remotes(const std::string& name, bool writes,
+                   const std::function<bool(Remote&, std::size_t& bytes)>& request);
+
+  StoreSettings settings_;
+  LocalStore local_;
+  std::string remote_text_;
+  std::vector<RemoteStorage> storage_;
+  std::map<const RemoteUrl*, std::unique_ptr<Remote>> remotes_;
+  std::set<std::string> used_;
+  std::set<std::string> fetched_;
+  mutable std::recursive_mutex mutex_;
+};
+
+}  // namespace cuship::cache

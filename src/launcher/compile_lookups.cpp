@@ -1,0 +1,121 @@
+#include "launcher/compile_lookups.hpp"
+
+#include "compiler/inspection.hpp"
+#include "launcher/object_key.hpp"
+
+namespace cuship::launcher {
+namespace {
+
+/// The key leaves out macros, include folders and the object's temporary folder, so that a compile which
+/// differs only in those finds the records of the others.
+std::string key_of_records(OpenCache& cache, const compiler::CompileLine& line,
+                           const std::string& folder_name) {
+  const fs::path output = to_path(line.output);
+  return cache::key_of({"compile", to_text(resolved(find_compiler(line.argv.at(0)))),
+                        cache.digests.of(to_path(line.source)),
+                        to_text(output.is_absolute() ? output.filename() : output), folder_name,
+                        cache::key_of(compiler::without_preprocessor_options(line))});
+}
+
+/// nvcc hands its arguments to a shell, which reads variables unseen.
+void add_shell_variables(const Strings& words, Sightings& seen) {
+  for (const std::string& word : words) {
+    if (contains(word, "`") || contains(word, "$("))
+      seen.gap = "nvcc's shell runs a command in its arguments";
+    for (std::size_t at = word.find('$'); at != std::string::npos; at = word.find('$', at + 1)) {
+      const std::size_t start = at + (word.compare(at, 2, "${") == 0 ? 2 : 1);
+      std::size_t end = start;
+      while (end < word.size() && (is_letter_or_digit(word[end]) || word[end] == '_')) ++end;
+      seen.variables.insert(word.substr(start, end - start));
+    }
+  }
+}
+
+void note_files(CompileInputs& inputs, const Lookups& lookups) {
+  inputs.files.clear();
+  for (const Lookup& lookup : lookups.list) {
+    if (lookup.kind == Lookup::Kind::header)
+      inputs.files.emplace_hint(inputs.files.end(), lookup.subject, lookup.answer.substr(0, 16));
+  }
+}
+
+}  // namespace
+
+CompileLookups::CompileLookups(OpenCache& cache, const compiler::CompileLine& line, const ModuleName& module,
+                               const std::string& folder_name)
+    : cache_(cache),
+      line_(line),
+      surroundings_(cache.digests, current_environment()),
+      records_(cache.store, surroundings_, key_of_records(cache, line, folder_name)) {
+  compiler::Arguments arguments = compiler::read_arguments(line.argv, line.driver);
+  if (!compiler::shows_its_command(line.argv)) {
+    std::erase_if(arguments, [&](const compiler::Argument& argument) {
+      // -I- splits the search path, and a folder that starts with = or $ is not the path that it seems.
+      const bool is_folder = argument.has(compiler::Option::include_folder) && !argument.value.empty() &&
+                             argument.value.find_first_of("-=") != 0 &&
+                             argument.value.find_first_of("$`\\") == std::string::npos;
+      for (std::string& folder : is_folder ? argument.values() : Strings{})
+        folders_.emplace_back(argument.option->name, std::move(folder));
+      return is_folder;
+    });
+  }
+  condition_ =
+      cache::key_of({cache::key_of(compiler::words_of(arguments)), line.cuda ? nvvm_variables() : ""});
+  condition_with_module_ = cache::key_of(
+      {condition_, module.seed,
+       module.source.empty() && line.cuda ? to_text(resolved(to_path(line.source))) : module.source});
+}
+
+std::optional<ProcessResult> CompileLookups::restore(CompileRecord& record) {
+  const std::optional<Record> found = records_.find({condition_, condition_with_module_}, folders_);
+  if (!found) return std::nullopt;
+  auto stored = from_bytes<StoredCompile>(found->result);
+  std::optional<ProcessResult> result = launcher::restore(stored, line_, cache_.store, record);
+  if (!result) return std::nullopt;
+  record.inputs = std::move(stored.inputs);
+  note_files(record.inputs, found->lookups);
+  return result;
+}
+
+std::optional<std::string> CompileLookups::add(Sightings seen, const Identity& compiler,
+                                               StoredCompile compile, bool names_module,
+                                               CompileRecord& record) {
+  if (!seen.paths.contains(line_.source) && !seen.paths.contains("./" + line_.source))
+    seen.gap = "its source was not seen";
+  if (line_.driver == compiler::Driver::nvcc)
+    add_shell_variables(compiler::with_nvcc_variables(line_.argv, current_environment()), seen);
+  // A step that came from the store has not looked for its programs.
+  for (const std::string& file : compiler.files) seen.paths[file].found = true;
+  seen.programs.insert("as");
+  if (!compile.output.empty() || !compile.errors.empty())  // The C library reads these unseen.
+    seen.variables.insert({"LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LC_MESSAGES"});
+  std::optional<Lookups> lookups = surroundings_.record(seen, folders_);
+  if (!lookups) return "its source changed during the compile (" + surroundings_.changed_path() + ")";
+
+  CompileInputs& inputs = compile.inputs;
+  Strings variables;
+  Strings answers = {condition_with_module_, compiler.digest};
+  for (const Lookup& lookup : lookups->list) {
+    if (lookup.kind == Lookup::Kind::variable && !lookup.answer.empty())
+      variables.push_back(lookup.subject + lookup.answer);
+    if (lookup.kind != Lookup::Kind::real_path && !lookup.answer.empty()) answers.push_back(lookup.answer);
+  }
+  inputs.key = cache::key_of(answers);
+  inputs.compiler = compiler.digest;
+  inputs.tool_commands = cache::key_of(variables);
+  note_options(inputs, line_);
+  record.inputs = inputs;
+  note_files(record.inputs, *lookups);
+
+  for (const std::string& file : seen.outputs) {
+    if (!is_output_of(line_, file)) return "it also writes " + to_text(to_path(file).filename());
+    compile.other_files[file] = read_file(to_path(file));
+  }
+  // A record with a gap never holds. It only shows a later compile that its files are the same.
+  const std::string condition = seen.gap ? "" : (names_module ? condition_with_module_ : condition_);
+  if (!seen.gap || !line_.cuda)
+    records_.add(condition, {std::move(*lookups), seen.gap ? "" : to_bytes(compile)});
+  return std::nullopt;
+}
+
+}  // namespace cuship::launcher

@@ -1,0 +1,99 @@
+#include "launcher/compiler_run.hpp"
+
+#include <fmt/format.h>
+
+#include "base/stopwatch.hpp"
+#include "launcher/compiler_identity.hpp"
+#include "launcher/slots.hpp"
+
+namespace cuship::launcher {
+
+CompilerRun::CompilerRun(const LauncherSettings& settings, const compiler::CompileLine& line,
+                         std::string seed, CompileRecord& record)
+    : settings_(settings),
+      line_(line),
+      seed_(std::move(seed)),
+      record_(record),
+      all_words_(line.driver == compiler::Driver::nvcc
+                     ? compiler::with_nvcc_variables(line.argv, current_environment())
+                     : line.argv) {}
+
+/// Debug information names the working folder. Compilers take that name from PWD, if it leads there.
+bool CompilerRun::hides_folder() const { return !settings_.in_place && fs::exists("/proc/self/cwd"); }
+
+std::string CompilerRun::folder_name() const {
+  if (!is_tied_to_folder(line_) && (hides_folder() || !compiler::records_source_lines(all_words_))) return {};
+  return to_text(record_.folder) + "\n" + get_env("PWD").value_or("");
+}
+
+/// The threads go in a variable, where they come last and so overrule the project's.
+Command CompilerRun::command_with_threads(int threads, const Environment& more) const {
+  Command compile{.argv = line_.argv, .env = more, .separate_errors = true, .own_group = false};
+  if (hides_folder()) compile.env["PWD"] = "/proc/self/cwd";
+  if (line_.cuda && line_.driver == compiler::Driver::nvcc &&
+      (threads > 1 || compiler::nvcc_threads_in(all_words_)))
+    compile.env["NVCC_APPEND_FLAGS"] =
+        fmt::format("{} --threads={}", get_env("NVCC_APPEND_FLAGS").value_or(""), threads);
+  return compile;
+}
+
+std::optional<fs::path> CompilerRun::nvcc_with_our_tools() const {
+  if (!line_.cuda || line_.driver != compiler::Driver::nvcc || (on_windows && !settings_.fingerprint))
+    return std::nullopt;
+  return nvcc_with_stand_ins(settings_, find_compiler(line_.argv.at(0)));
+}
+
+ProcessResult CompilerRun::run_instead(const Command& command) {
+  // A wrapper that cuship does not know takes no slot, since the compiler behind it will.
+  std::optional<Slot> slot;
+  if (line_.driver != compiler::Driver::other) slot.emplace(settings_);
+  const Stopwatch clock;
+  ProcessResult result = cuship::run(command);
+  // Borrowed slots shorten the wait, but not the work that the next build must plan for.
+  record_.seconds = std::max(clock.seconds(), result.cpu_seconds);
+  record_.memory = result.peak_memory;
+  return result;
+}
+
+ProcessResult CompilerRun::run(const std::string& toolkit_digest, const Environment& more) {
+  return line_.cuda && line_.driver == compiler::Driver::nvcc ? run_nvcc(toolkit_digest, more)
+                                                              : run_instead(command(more));
+}
+
+ProcessResult CompilerRun::run_nvcc(const std::string& toolkit_digest, const Environment& more) {
+  const fs::path nvcc = find_compiler(line_.argv.at(0));
+  const Strings passes = compiler::device_passes_of(all_words_);
+  const auto inside = nvcc_with_our_tools();
+  if (!inside) {
+    ProcessResult result = run_instead(command_with_threads(settings_.nvcc_threads, more));
+    if (result.ok()) record_.device.compiled = passes;
+    if (settings_.store && settings_.fingerprint)
+      record_.device.no_fingerprint_reason =
+          "cuship cannot stand inside " + to_text(nvcc) + ", which has no nvcc.profile beside it";
+    return result;
+  }
+  // Threads are only offered: the stand-ins wait for slots. A command that also links keeps the project's
+  // choice.
+  const int side_by_side = std::min(static_cast<int>(passes.size()), settings_.compiles_at_once);
+  Command compile = command_with_threads(line_.source.empty() ? settings_.nvcc_threads : side_by_side, more);
+  compile.argv.front() = to_text(*inside);
+  const TempFolder folder(settings_.workspace);
+  const compiler::Arguments arguments = compiler::read_arguments(all_words_);
+  const DeviceJob job{
+      settings_,
+      folder.path(),
+      toolkit_digest,
+      folder_name(),
+      compiler::records_source_lines(all_words_) || compiler::uncacheable_option(all_words_).has_value(),
+      nvcc_version(nvcc, settings_.memos()) < Version{{13}} ? seed_ : "",
+      line_.output,
+      compiler::has_option(arguments, compiler::Option::makes_one_image) ||
+          compiler::has_option(arguments, compiler::Option::makes_fatbin)};
+  compile.env.merge(start_device_job(job));
+  ProcessResult result = run_instead(compile);
+  report_ = read_device_reports(job);
+  record_.device = report_.code;
+  return result;
+}
+
+}  // namespace cuship::launcher

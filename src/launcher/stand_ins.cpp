@@ -1,0 +1,169 @@
+#include "launcher/stand_ins.hpp"
+
+#include "base/sha256.hpp"
+#include "launcher/cicc_stand_in.hpp"
+#include "launcher/compiler_identity.hpp"
+#include "launcher/preprocessed_text.hpp"
+#include "launcher/watcher/watch_log.hpp"
+
+namespace cuship::launcher {
+namespace {
+
+/// A module id names a file's internal symbols. It ends in the file's first ordinary external symbol, or
+/// else, before CUDA 13, in a hash of the time and a process id. Returns where that random end starts.
+std::optional<std::size_t> random_end_of(const std::string& module_id) {
+  const Strings parts = split(module_id, "_");
+  if (parts.size() < 5 || !parse_integer(parts.back())) return std::nullopt;
+  const std::string& time = parts[parts.size() - 2];
+  if (time.size() != 8 || time.find_first_not_of("0123456789abcdef") != std::string::npos)
+    return std::nullopt;
+  return module_id.rfind(time);
+}
+
+/// Runs cudafe++, and does what CUDA 13's --frandom-seed does.
+ProcessResult run_cudafe(DeviceTool& tool) {
+  ProcessResult result = tool.run(tool.line);
+  const fs::path id_file = to_path(tool.line.value_of("--module_id_file_name"));
+  if (!result.ok() || tool.job.seed.empty()) return result;
+  const std::string id = read_if_readable(id_file).value_or("");
+  const auto random = random_end_of(id);
+  if (!random) return result;
+  write_file(id_file, id.substr(0, *random) + sha256(tool.job.seed).substr(0, 8));
+  if (!contains(read_file(to_path(tool.line.value_of("--gen_c_file_name"))), id.substr(*random)))
+    return result;
+  compiler::DeviceToolLine reading_the_id = tool.line;
+  std::erase(reading_the_id.words, "--gen_module_id_file");
+  return tool.run(reading_the_id);
+}
+
+ProcessResult stand_in_for_cudafe(DeviceTool& tool) {
+  const std::string text = tool.line.input(".ii");
+  if (text.empty() || !tool.is_cacheable()) return run_cudafe(tool);
+  const std::string digest = sha256_file(to_path(text));
+  tool.report.texts = {digest};
+  const bool makes_id = has(tool.line.words, "--gen_module_id_file");
+  const fs::path id_file = to_path(tool.line.value_of("--module_id_file_name"));
+  const std::string key = tool.key({"cudafe++", digest, cache::key_of(tool.line.without_overridden_path()),
+                                    makes_id ? tool.job.seed : read_if_readable(id_file).value_or("")},
+                                   tool.line.optimiser_options());
+  std::optional<Step> step = tool.restore(key);
+  if (!step) {
+    ProcessResult result = run_cudafe(tool);
+    if (!result.ok()) return result;
+    step = tool.step_of(result);
+    if (!tool.line.has_random_names()) tool.store().put(key, *step);
+  }
+  write_file(tool.job.parse_time_file(), to_bytes(step->cpu_seconds));
+  return replayed(*step);
+}
+
+ProcessResult stand_in_for_ptxas(DeviceTool& tool) {
+  const std::string ptx = tool.line.input(".ptx");
+  const std::string cubin = tool.line.value_of("-o");
+  if (!tool.is_cacheable() || ptx.empty() || cubin.empty()) return tool.run(tool.line);
+  const std::string any_name = "<the PTX file>";
+  const Strings options = tool.line.without({"-o"}).replaced(ptx, any_name).words;
+  // Only a cubin for the debugger records the name of its PTX file.
+  const std::string key =
+      tool.key({"cubin", sha256_file(to_path(ptx)), has(options, "-g") ? ptx : ""}, options);
+  if (const auto step = tool.restore(key))
+    return {.output = replace_all(step->output, any_name, ptx),
+            .errors = replace_all(step->errors, any_name, ptx)};
+  ProcessResult result = tool.run(tool.line);
+  if (result.ok() && tool.written() == Strings{cubin}) {
+    tool.store().put(key,
+                     Step{.output = replace_all(result.output, ptx, any_name),
+                          .errors = replace_all(result.errors, ptx, any_name),
+                          .result = tool.store().put_by_contents(cache::Blob{read_file(to_path(cubin))})});
+  }
+  return result;
+}
+
+/// With -compress-mode=size, packing the images can take as long as compiling the host code.
+ProcessResult stand_in_for_fatbinary(DeviceTool& tool) {
+  if (!tool.is_cacheable() || tool.line.has_random_names() || tool.line.fatbin_outputs().empty())
+    return tool.run(tool.line);
+  Strings parts = {"fatbin", cache::key_of(tool.line.words)};
+  for (const std::string& image : tool.line.fatbin_images()) {
+    if (!fs::is_regular_file(to_path(image))) return tool.run(tool.line);
+    parts.push_back(sha256_file(to_path(image)));
+  }
+  const std::string key = tool.key(parts, {});
+  if (const auto step = tool.restore(key)) return replayed(*step);
+  ProcessResult result = tool.run(tool.line);
+  if (!result.ok()) return result;
+  Step step{result.output, result.errors};
+  for (const std::string& name : tool.line.fatbin_outputs()) step.files[name] = read_file(to_path(name));
+  tool.store().put(key, step);
+  return result;
+}
+
+/// The host compiler reads cudafe++'s text, which includes cicc's stubs, which include the fatbin. Its only
+/// other headers are the toolkit's. Empty if nvcc has named those files in a way that is not known.
+std::string host_step_key(const compiler::CompileLine& line, const std::string& text, const DeviceJob& job,
+                          OpenCache& cache) {
+  const auto stubs = read_if_readable(to_path(line.source).replace_extension(".stub.c"));
+  const auto fatbin = read_if_readable(to_path(job.output + ".fatbin.c"));
+  if (!stubs || !fatbin || line.output != job.output) return {};
+  compiler::Arguments arguments = compiler::read_arguments(line.argv, line.driver);
+  if (!compiler::shows_its_command(line.argv)) {
+    const bool seed_counts = compiler::records_source_lines(line.argv);
+    std::erase_if(arguments, [&](const compiler::Argument& argument) {
+      return argument.has(compiler::Option::include_folder) ||
+             (!seed_counts && argument.words.front().starts_with("-frandom-seed="));
+    });
+  }
+  // A wrapper may have added options that nvcc's own command does not show.
+  const bool names_folder = compiler::records_source_lines(line.argv);
+  return cache::key_of(
+      {job.toolkit_digest, compiler_identity(line, cache).digest,
+       cache::key_of(compiler::words_of(arguments)), sha256(text), sha256(*stubs), sha256(*fatbin),
+       names_folder && job.settings.in_place ? to_text(fs::current_path()) : "", job.folder_name});
+}
+
+/// The real compiler is still watched, so the compile's record holds whatever it reads.
+ProcessResult stand_in_for_host_compiler(const Strings& argv, const DeviceJob& job, DeviceReport& report) {
+  unset_env(device_job_variable);
+  report.met_host_compiler = true;
+  const compiler::CompileLine line = compiler::read_compile_line(argv);
+  std::string text;
+  std::string key;
+  if (!job.toolkit_digest.empty() && !line.uncacheable_reason) {
+    OpenCache cache(job.settings);
+    text = read_file(to_path(line.source));
+    key = host_step_key(line, text, job, cache);
+    const auto step = key.empty() ? std::nullopt : cache.store.get<HostStep>(key);
+    if (const auto object = step ? cache.store.get<cache::Blob>(step->object) : std::nullopt) {
+      write_file(to_path(line.output), object->bytes);
+      report.entries = cache.store.used();
+      return {.output = step->output, .errors = step->errors};
+    }
+  }
+  report.ran_a_tool = true;
+  ProcessResult result = run({.argv = argv, .separate_errors = true, .own_group = false});
+  if (result.ok() && !key.empty() && !hidden_input_in(text))
+    report.host_step = {key, result.output, result.errors};
+  return result;
+}
+
+}  // namespace
+
+ProcessResult stand_in_for(const std::string& name, const Strings& arguments, const DeviceJob& job) {
+  if (name == host_stand_in_name) {
+    DeviceReport report;
+    ProcessResult result = stand_in_for_host_compiler(arguments, job, report);
+    write_device_report(job, report);
+    return result;
+  }
+  const std::map<std::string, ProcessResult (*)(DeviceTool&)> stand_ins = {
+      {"cudafe++", stand_in_for_cudafe},
+      {"cicc", stand_in_for_cicc},
+      {"ptxas", stand_in_for_ptxas},
+      {"fatbinary", stand_in_for_fatbinary}};
+  DeviceTool tool(real_device_tool(name), arguments, job);
+  ProcessResult result = stand_ins.at(name)(tool);
+  write_device_report(job, tool.final_report());
+  return result;
+}
+
+}  // namespace cuship::launcher
