@@ -38,36 +38,8 @@ def timed(argv: list[str], env: dict[str, str] | None = None) -> tuple[Cost, str
     return Cost(time.perf_counter() - start, children_cpu() - cpu), result.stdout
 
 
-@dataclass
-class Bench:
-    program: str
-    matrix: str
-    variant: str
-    work: Path
-    missed: bool = False
-
-    def cuship(self, command: str, cache: str, *more: str) -> tuple[Cost, Document]:
-        argv = [self.program, command, self.variant, "-m", self.matrix, "--json", *more]
-        cost, output = timed(argv, {"CUSHIP_CACHE_DIR": str(self.work / cache)})
-        return cost, json.loads(output)["variants"][0]
-
-    def build(self, cache: str, *more: str) -> tuple[Cost, Document]:
-        return self.cuship("build", cache, "--out", str(self.work / "out"), *more)
-
-    def by_hand(self, launcher: str = "", env: dict[str, str] | None = None) -> Cost:
-        """The planned configure and compile in an empty folder, on all cores, with `launcher` for cuship's."""
-        plan = self.cuship("plan", "unused")[1]
-        steps = {step["name"]: step["argv"] for step in plan["steps"]}
-        ours = ("-DCUSHIP_", "-DCMAKE_PROJECT_INCLUDE=")
-        configure = [word for word in steps["configure"] if not word.startswith(ours)]
-        configure += [f"-DCMAKE_{language}_COMPILER_LAUNCHER={launcher}" for language in ("C", "CXX", "CUDA")]
-        ninja = steps["compile"]
-        folder = self.work / "by-hand"
-        shutil.rmtree(folder, ignore_errors=True)
-        configure[configure.index("-B") + 1] = ninja[ninja.index("-C") + 1] = str(folder)
-        ninja[ninja.index("-j") + 1] = str(len(os.sched_getaffinity(0)))
-        env = env or {"CCACHE_DISABLE": "1"}
-        return timed(configure, env)[0] + timed(ninja, env)[0]
+class Targets:
+    missed = False
 
     def report(self, what: str, detail: str, value: float, limit: float, at_most: bool) -> None:
         met = value <= limit if at_most else value >= limit
@@ -77,3 +49,33 @@ class Bench:
 
     def report_ratio(self, what: str, first: float, second: float, limit: float, at_most: bool) -> None:
         self.report(what, f"{first:.1f} s, {second:.1f} s", first / second, limit, at_most)
+
+
+@dataclass
+class Bench(Targets):
+    program: str
+    matrix: str
+    variant: str
+    work: Path
+
+    def cuship(self, command: str, cache: str, *more: str) -> tuple[Cost, Document]:
+        argv = [self.program, command, self.variant, "-m", self.matrix, "--json", *more]
+        cost, output = timed(argv, {"CUSHIP_CACHE_DIR": str(self.work / cache)})
+        return cost, json.loads(output)["variants"][0]
+
+    def build(self, cache: str, *more: str) -> tuple[Cost, Document]:
+        return self.cuship("build", cache, "--out", str(self.work / "out"), *more)
+
+    def by_hand(self) -> Cost:
+        """The planned configure and compile in an empty folder, on all cores, without cuship."""
+        plan = self.cuship("plan", "unused")[1]
+        steps = {step["name"]: step["argv"] for step in plan["steps"]}
+        ours = ("-DCUSHIP_", "-DCMAKE_PROJECT_INCLUDE=")
+        configure = [word for word in steps["configure"] if not word.startswith(ours)]
+        ninja = steps["compile"]
+        folder = self.work / "by-hand"
+        shutil.rmtree(folder, ignore_errors=True)
+        configure[configure.index("-B") + 1] = ninja[ninja.index("-C") + 1] = str(folder)
+        ninja[ninja.index("-j") + 1] = str(len(os.sched_getaffinity(0)))
+        env = {"CCACHE_DISABLE": "1"}
+        return timed(configure, env)[0] + timed(ninja, env)[0]

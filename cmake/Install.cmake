@@ -36,7 +36,14 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/static-fmt.cpp" CONTENT [[
 template auto fmt::detail::thousands_sep_impl<char>(locale_ref) -> thousands_sep_result<char>;
 template auto fmt::detail::decimal_point_impl<char>(locale_ref) -> char;
 ]])
-add_executable(cuship_static EXCLUDE_FROM_ALL $<TARGET_OBJECTS:cuship> "${PROJECT_BINARY_DIR}/static-fmt.cpp")
+# A static glibc has these two ways to find a host built in. For any other it would load the machine's own modules,
+# which need the machine's own glibc.
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/static-hosts.cpp" CONTENT [[
+#include <nss.h>
+extern const int hosts_are_configured = __nss_configure_lookup("hosts", "files dns");
+]])
+add_executable(cuship_static EXCLUDE_FROM_ALL $<TARGET_OBJECTS:cuship> "${PROJECT_BINARY_DIR}/static-fmt.cpp"
+                                              "${PROJECT_BINARY_DIR}/static-hosts.cpp")
 add_dependencies(cuship_static cuship)
 target_include_directories(cuship_static PRIVATE $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_options(cuship_static PRIVATE -static -s -Wl,--gc-sections)

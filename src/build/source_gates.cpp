@@ -22,10 +22,6 @@ fs::path object_of(const plan::Plan& plan, const compiler::CompileCommand& comma
   return (plan.workspace.build() / to_path(command.output)).lexically_normal();
 }
 
-bool needs_no_search(const Sources& sources, const plan::Pins& pins) {
-  return !pins.gpus.empty() && audit::all_run_their_own_code(sources.files, cuda::resolve_gpus(pins.gpus));
-}
-
 }  // namespace
 
 audit::ComparisonOptions comparison_options(const plan::Plan& plan,
@@ -35,9 +31,11 @@ audit::ComparisonOptions comparison_options(const plan::Plan& plan,
 
 Sources search_sources(const plan::Plan& plan, const plan::Pins& pins,
                        const std::vector<compiler::CompileCommand>& commands,
-                       const audit::ComparisonOptions& options) {
+                       const audit::ComparisonOptions& options, GateSearch search) {
   Sources sources{audit::cuda_files_of(commands, options.source_root, options.env, pins.archs)};
-  if (needs_no_search(sources, pins)) return sources;
+  sources.needs_gates = search == GateSearch::always || pins.gpus.empty() ||
+                        !audit::all_run_their_own_code(sources.files, cuda::resolve_gpus(pins.gpus));
+  if (!sources.needs_gates) return sources;
   sources.gates = audit::find_gates(commands, options.source_root, options.env, plan.facts.resources.cores,
                                     options.memory);
   if (!pins.gpus.empty()) sources.gates.findings.clear();
@@ -45,7 +43,7 @@ Sources search_sources(const plan::Plan& plan, const plan::Pins& pins,
 }
 
 Sources compare_sources(Sources sources, const plan::Pins& pins, const audit::ComparisonOptions& options) {
-  if (needs_no_search(sources, pins)) return sources;
+  if (!sources.needs_gates) return sources;
   sources.gates = audit::compare_architectures(std::move(sources.gates), sources.files,
                                                cuda::resolve_gpus(pins.gpus), options);
   return sources;

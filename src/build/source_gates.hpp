@@ -14,17 +14,21 @@ namespace cuship::build {
 struct Sources {
   std::vector<audit::CudaFile> files;
   audit::Gates gates;
+  bool needs_gates = true;  ///< If it does not, they stay unknown.
 };
 
 /// How to compare this build's files. The results are kept in the compiler cache, if it has one.
 audit::ComparisonOptions comparison_options(const plan::Plan& plan,
                                             const launcher::LauncherSettings& launcher);
 
-/// The quick search alone. With a promise, what it could not follow is left to the comparison. If every
-/// promised GPU runs its own code, neither runs, and the gates stay unknown.
+/// A build needs no gates if every promised GPU runs its own code. An audit also judges other lists.
+enum class GateSearch { for_the_promise, always };
+
+/// The quick search alone. With a promise, what it could not follow is left to the comparison.
 Sources search_sources(const plan::Plan& plan, const plan::Pins& pins,
                        const std::vector<compiler::CompileCommand>& commands,
-                       const audit::ComparisonOptions& options);
+                       const audit::ComparisonOptions& options,
+                       GateSearch search = GateSearch::for_the_promise);
 
 /// The same, with the real compiler's verdict for each promised GPU.
 Sources compare_sources(Sources sources, const plan::Pins& pins, const audit::ComparisonOptions& options);

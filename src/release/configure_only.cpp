@@ -21,7 +21,8 @@ Configured configure_only(const plan::Plan& plan, const std::vector<int>& gpus) 
     for (const int gpu : gpus) pins.gpus.push_back(cuda::capability_text(gpu));
     Configured configured{pins.archs, {}, build::comparison_options(plan, launcher), log.findings()};
     configured.sources = build::compare_sources(
-        build::search_sources(plan, pins, commands, configured.comparison), pins, configured.comparison);
+        build::search_sources(plan, pins, commands, configured.comparison, build::GateSearch::always), pins,
+        configured.comparison);
     append(configured.findings, check.findings);
     append(configured.findings, audit::check_native_cpu(commands));
     return configured;

@@ -32,7 +32,6 @@ Json init_and_release(const Scratch& scratch, Environment env = {}) {
   Json manifest = Json::parse(read_file(scratch / Json::parse(result.output)["variants"][0]["manifest"]));
   EXPECT_EQ(manifest["coverage"]["images"].size(), 1U);
   EXPECT_EQ(manifest["coverage"]["images"][0]["image"], "sm_86");
-  EXPECT_EQ(manifest["coverage"]["gates_searched"], true);
   return manifest;
 }
 

@@ -67,6 +67,15 @@ TEST_F(SourceChecks, SuggestsAListThatTheProjectKeeps) {
   project.must_build({"--strict"});
 }
 
+TEST_F(SourceChecks, AnAuditSearchesEvenIfEveryPromisedGpuRunsItsOwnCode) {
+  project.small_kernel();
+  project.write("k.cu", "__global__ void k(int* p) {\n#if __CUDA_ARCH__ >= 860\n*p = 1;\n#endif\n}\n");
+  project.matrix("cuda: host, archs: [80-real, 86-real], gpus: [A100, A10]");
+  EXPECT_EQ(audit_project({"--suggest"}, 0)["variants"][0]["suggestion"]["archs"].size(), 2U);
+  EXPECT_THAT(scratch.cuship({"audit", "-m", "project/matrix.yaml"}).output,
+              HasSubstr("Code changes at __CUDA_ARCH__ 860"));
+}
+
 TEST_F(SourceChecks, TheTableSaysWhenTheProjectCouldNotBeConfigured) {
   project.small_kernel("message(FATAL_ERROR \"no SDK\")");
   project.matrix("cuda: host, archs: [80-real], gpus: [A100]");

@@ -10,8 +10,7 @@ class WindowsBuild : public WindowsMachine {
   WindowsBuild() {
     add_visual_studio("2022", {"14.44.35207"});
     set("CUDA_PATH", to_text(add_toolkit("CUDA v13.1", "13.1.80", "bin/x64")));
-    for (const char* name : {"tools/cmake", "tools/ccache", "tools/powershell", "tools/child"})
-      add_program(name);
+    for (const char* name : {"tools/cmake", "tools/powershell", "tools/child"}) add_program(name);
     fs::copy_file(prepared("CUSHIP_TEST_NINJA"), at("tools/ninja.exe"));
     write("project/CMakeLists.txt", "");
     write("project/kernel.cu", "__global__ void kernel() {}\n");

@@ -144,27 +144,6 @@ int nvcc(const Strings& arguments) {
   return 0;
 }
 
-/// Keeps what `compiler -c source -o object` makes, under the source's text. The real one is tested on Linux.
-int ccache(const Strings& arguments) {
-  if (arguments.at(0) == "--version") print("ccache version 4.13.6\r\n");
-  if (arguments.at(0).starts_with("--")) return 0;
-  const fs::path entry =
-      to_path(get_env("CCACHE_DIR").value()) / "0" / read_file(to_path(after(arguments, "-c")));
-  const fs::path object = to_path(after(arguments, "-o"));
-  const auto count = [](const std::string& counter) {
-    write_file(to_path(get_env("CCACHE_STATSLOG").value()), "# file\r\n" + counter + "\r\n");
-  };
-  if (fs::exists(entry) && !get_env("CCACHE_RECACHE")) {
-    write_file(object, read_file(entry));
-    count("preprocessed_cache_hit");
-    return 0;
-  }
-  const ProcessResult result = run({.argv = arguments, .own_group = false});
-  if (result.ok()) write_file(entry, read_file(object));
-  count(result.ok() ? "cache_miss" : "compile_failed");
-  return result.exit_code;
-}
-
 /// Configures a project of one CUDA and one C++ file for the real Ninja, and installs a real CUDA DLL as its
 /// result.
 int cmake(const Strings& arguments) {

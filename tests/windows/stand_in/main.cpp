@@ -30,9 +30,13 @@ std::string after(const Strings& arguments, const std::string& option) {
 int main(int argc, char** argv) {
   using namespace cuship;
   using namespace cuship::stand_in;
-  const std::map<std::string, int (*)(const Strings&)> parts = {
-      {"child", child}, {"vswhere", vswhere}, {"powershell", powershell}, {"micromamba", micromamba},
-      {"cl", cl},       {"nvcc", nvcc},       {"ccache", ccache},         {"cmake", cmake}};
+  const std::map<std::string, int (*)(const Strings&)> parts = {{"child", child},
+                                                                {"vswhere", vswhere},
+                                                                {"powershell", powershell},
+                                                                {"micromamba", micromamba},
+                                                                {"cl", cl},
+                                                                {"nvcc", nvcc},
+                                                                {"cmake", cmake}};
   prepare_console();
   try {
     return parts.at(to_text(own_executable().stem()))(program_arguments(argc, argv));

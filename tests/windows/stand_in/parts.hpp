@@ -16,7 +16,6 @@ int micromamba(const Strings& arguments);
 
 int cl(const Strings& arguments);
 int nvcc(const Strings& arguments);
-int ccache(const Strings& arguments);
 int cmake(const Strings& arguments);
 
 void print(const std::string& text);
