@@ -175,7 +175,7 @@ class CiccStandIn {
     return std::nullopt;
   }
 
-  std::optional<ProcessResult> reuse(EarlierCompile same, ProcessResult front_end) {
+  std::optional<ProcessResult> reuse(const EarlierCompile& same, ProcessResult front_end) {
     const auto ptx = tool_.store().get<cache::Blob>(same.ptx);
     if (!ptx) return std::nullopt;
     // The front end has also written the host's stubs and the warnings. Where their lines matter, they must
@@ -185,8 +185,9 @@ class CiccStandIn {
     write_file(to_path(ptx_file_), ptx->bytes);
     ptx_key_ = same.ptx;
     was_reused_ = true;
+    const std::int64_t rows = same.rows_printed;  // The next line erases `same`.
     std::erase_if(earlier_, [&](const EarlierCompile& earlier) { return earlier.ptx == ptx_key_; });
-    keep_text(same.rows_printed);
+    keep_text(rows);
     return front_end;
   }
 

@@ -25,13 +25,15 @@ class CachedCompile {
 
   /// Leaves the result in `result` as soon as there is one, since storing it may still fail.
   void run(std::optional<ProcessResult>& result) {
-    if ((record_.uncacheable_reason = uncacheable_reason())) {
+    record_.uncacheable_reason = uncacheable_reason();
+    if (record_.uncacheable_reason) {
       result = compile_with_ccache(cache_, line_, compiler_, record_);
       if (!result) result = compiler_.run(toolkit_digest());
       return;
     }
     CompileLookups lookups(cache_, unnamed_, module_, compiler_.folder_name());
-    if ((result = lookups.restore(record_))) return;
+    result = lookups.restore(record_);
+    if (result) return;
 
     identity_ = compiler_identity(line_, cache_);
     const bool has_steps = identity_.sight != Identity::Sight::nothing && compiler_.stands_inside();

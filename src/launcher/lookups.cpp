@@ -75,7 +75,7 @@ std::string Surroundings::answer_for_path(const std::string& path, bool is_heade
   const FileState& state = state_of(path);
   if (state.kind == FileState::Kind::absent) return {};
   const bool is_file = state.kind == FileState::Kind::file;
-  const std::string digest = is_file ? digests_.of(full(path), state) : "folder";
+  std::string digest = is_file ? digests_.of(full(path), state) : "folder";
   if (digest.empty() || state.kind == FileState::Kind::other) return "unreadable";
   if (is_file && !is_header) return digest;
   const auto [same, is_first] = first_by_inode_.try_emplace({state.device, state.inode}, path);
