@@ -44,6 +44,20 @@ function(cuship_library name)
   target_link_libraries(cuship_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${arg_LINKS})
 endfunction()
 
+# cuship_preloaded_library(TARGET SOURCE [LIBRARY...]) makes a library that is loaded into other people's programs,
+# whatever flags cuship itself is built with. It is not linked to the C library, so that its symbols name no version
+# and it loads with any glibc. Before 2.34, dlsym is in libdl.
+macro(cuship_preloaded_library target source)
+  set(CMAKE_CXX_FLAGS "")
+  set(CMAKE_MODULE_LINKER_FLAGS "")
+  add_library(${target} MODULE ${source})
+  cuship_compile_options(${target})
+  target_compile_options(${target} PRIVATE -fno-exceptions -fno-stack-protector -U_FORTIFY_SOURCE)
+  target_link_options(${target} PRIVATE -nostdlib -s LINKER:--no-as-needed)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
+endmacro()
+
 # cuship_embed(NAME FUNCTION FILE...) builds files into cuship_NAME, which declares for itself
 #   std::vector<EmbeddedFile> cuship::embedded::FUNCTION();
 function(cuship_embed name function)

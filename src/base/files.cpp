@@ -136,6 +136,8 @@ TempFolder::TempFolder(const fs::path& parent) : path_(resolved(parent) / ("cush
   fs::permissions(path_, fs::perms::owner_all, ignored);
 }
 
-TempFolder::~TempFolder() { remove_tree(path_); }
+TempFolder::~TempFolder() {
+  if (!path_.empty()) remove_tree(path_);
+}
 
 }  // namespace cuship

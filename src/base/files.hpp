@@ -59,6 +59,8 @@ class TempFolder {
   TempFolder& operator=(const TempFolder&) = delete;
 
   const fs::path& path() const { return path_; }
+  /// Leaves the folder's removal to someone else.
+  void release() { path_.clear(); }
 
  private:
   fs::path path_;

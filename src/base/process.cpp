@@ -35,8 +35,8 @@ constexpr double grace_seconds = 3;
 /// One output stream of the child, collected into a string.
 class Collector {
  public:
-  Collector(asio::io_context& context, std::string& text)
-      : pipe_(context), child_end_(context, pipe_), text_(text) {}
+  Collector(asio::io_context& context, std::string& text, std::optional<int> terminal_width = {})
+      : pipe_(context), child_end_(context, pipe_, terminal_width), text_(text) {}
 
   auto child_end() { return child_end_.native_handle(); }
   auto second_child_end() { return child_end_.second_handle(); }
@@ -59,22 +59,6 @@ class Collector {
   std::string& text_;
   char block_[1 << 16];
 };
-
-Environment environment_for(const Command& command) {
-  Environment environment = command.inherit_env ? current_environment() : Environment{};
-  const auto remove = [&](const std::string& name) {
-    environment.erase(name);
-    // Windows takes names in any case.
-    if (on_windows)
-      std::erase_if(environment, [&](const auto& entry) { return lower(entry.first) == lower(name); });
-  };
-  for (const std::string& name : command.unset) remove(name);
-  for (const auto& [name, value] : command.env) {
-    remove(name);
-    environment[on_windows && lower(name) == "path" ? "PATH" : name] = value;
-  }
-  return environment;
-}
 
 fs::path locate_program(const Command& command, const Environment& environment) {
   const std::string& name = command.argv.at(0);
@@ -102,6 +86,22 @@ void deliver_lines(std::string& pending, const std::function<void(std::string_vi
 
 }  // namespace
 
+Environment environment_for(const Command& command) {
+  Environment environment = command.inherit_env ? current_environment() : Environment{};
+  const auto remove = [&](const std::string& name) {
+    environment.erase(name);
+    // Windows takes names in any case.
+    if (on_windows)
+      std::erase_if(environment, [&](const auto& entry) { return lower(entry.first) == lower(name); });
+  };
+  for (const std::string& name : command.unset) remove(name);
+  for (const auto& [name, value] : command.env) {
+    remove(name);
+    environment[on_windows && lower(name) == "path" ? "PATH" : name] = value;
+  }
+  return environment;
+}
+
 ProcessResult run(const Command& command, const std::function<void(std::string_view)>& on_line) {
   if (!command.cleanup) throw_if_interrupted();
   const Environment environment = environment_for(command);
@@ -115,17 +115,22 @@ ProcessResult run(const Command& command, const std::function<void(std::string_v
   static std::mutex starting;
   std::unique_lock lock(starting);
   Collector output(context, result.output);
-  Collector errors(context, result.errors);
-  try {
-    bp::process child(
-        context, bp::filesystem::path(tree.program().native()), tree.arguments(),
-        command.share_streams
-            ? bp::process_stdio{}
-            : bp::process_stdio{nullptr, output.child_end(),
-                                command.separate_errors ? errors.child_end() : output.second_child_end()},
-        bp::process_start_dir(folder.native()), tree);
+  Collector errors(context, result.errors, command.terminal_width);
+  const auto start = [&](bp::process_stdio streams) {
+    bp::process child(context, bp::filesystem::path(tree.program().native()), tree.arguments(), streams,
+                      bp::process_start_dir(folder.native()), tree);
     tree.started(child);
     child.detach();
+  };
+  try {
+    const auto error_end = command.separate_errors ? errors.child_end() : output.second_child_end();
+    if (command.share_streams) {
+      start({});
+    } else if (command.share_input) {
+      start({{}, output.child_end(), error_end});
+    } else {
+      start({nullptr, output.child_end(), error_end});
+    }
   } catch (const boost::system::system_error& problem) {
     throw Error(Failure::system, "cannot run " + to_text(program) + ": " + problem.code().message(),
                 "check that it is a program for this machine, and that its working folder exists");
@@ -173,11 +178,10 @@ int run_in_our_place(const Strings& argv) {
   return run(command).exit_code;
 }
 
-void exit_like_child(int exit_code) {
+void exit_like_child(const ProcessResult& child) {
   std::fflush(nullptr);
-  // Higher numbers include the signals that only stop a process.
-  if (!on_windows && exit_code > 128 && exit_code <= 128 + SIGTERM) std::raise(exit_code - 128);
-  std::_Exit(exit_code);
+  if (child.signal != 0) platform::die_by(child.signal);
+  std::_Exit(child.exit_code);
 }
 
 std::optional<std::string> capture(const Strings& argv, const fs::path& folder) {

@@ -12,7 +12,7 @@
 
 namespace cuship {
 
-/// A program to run. No shell is involved, and its standard input is empty.
+/// A program to run. No shell reads its words, and its standard input is empty.
 struct Command {
   Strings argv;                  ///< The first is looked up on the command's own PATH.
   fs::path folder;               ///< Empty: the current one.
@@ -23,11 +23,15 @@ struct Command {
   bool own_group = true;         ///< False: it stays in our process group, and shares our signals.
   double timeout_seconds = 0;    ///< 0: none.
   bool cleanup = false;          ///< It undoes something, so it runs even after Ctrl-C.
-  bool share_streams = false;    ///< It reads our standard input and writes to our output; none is collected.
+  bool share_input = false;      ///< It gets our standard input, and the other files that were open for us.
+  bool share_streams = false;    ///< It also writes to our output, so none is collected.
+  /// If set, its standard error is a terminal this wide. That is still collected. Windows has no such thing.
+  std::optional<int> terminal_width;
 };
 
 struct ProcessResult {
   int exit_code = 0;  ///< 128 + the signal's number when a signal ended it.
+  int signal = 0;     ///< The signal that ended it, if one did.
   bool timed_out = false;
   std::string output;
   std::string errors;
@@ -38,6 +42,9 @@ struct ProcessResult {
   bool ok() const { return exit_code == 0; }
 };
 
+/// Every variable that the command will see.
+Environment environment_for(const Command& command);
+
 /// Runs to the end. With `on_line`, each line of output goes there, less its line ending, and is not kept.
 /// Throws a system error if the program cannot start. On Ctrl-C it ends the whole process tree, then throws.
 ProcessResult run(const Command& command, const std::function<void(std::string_view)>& on_line = {});
@@ -46,8 +53,8 @@ ProcessResult run(const Command& command, const std::function<void(std::string_v
 /// process; elsewhere its exit status is returned.
 int run_in_our_place(const Strings& argv);
 
-/// Ends this process as the child that gave `exit_code` ended: by the same signal, if it was one.
-[[noreturn]] void exit_like_child(int exit_code);
+/// Ends this process as the child ended: by the same signal, if it was one.
+[[noreturn]] void exit_like_child(const ProcessResult& child);
 
 /// The trimmed standard output of a program that starts and succeeds; otherwise nothing.
 std::optional<std::string> capture(const Strings& argv, const fs::path& folder = {});

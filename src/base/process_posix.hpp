@@ -2,6 +2,8 @@
 
 // The POSIX half of process.cpp, which alone includes it.
 
+#include <fcntl.h>
+#include <pty.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -14,25 +16,42 @@
 #include <boost/process/v2/process.hpp>
 #include <csignal>
 #include <fstream>
+#include <utility>
 
-#include "base/process.hpp"
+#include "base/child_posix.hpp"
 
 namespace cuship::platform {
 
-/// Returns only if the program cannot start.
+/// Returns only if the program cannot start. Like a shell, execvp gives a script with no #! line to sh.
 inline void replace_process(const fs::path& program, Strings argv) {
-  std::vector<char*> words;
-  for (std::string& word : argv) words.push_back(word.data());
-  words.push_back(nullptr);
-  execv(program.c_str(), words.data());
+  execvp(program.c_str(), pointers_to(argv).data());
 }
 
-/// The end of a pipe that the child writes to.
+inline void die_by(int signal) {
+  const rlimit no_core{};  // The child's core is the one that is wanted.
+  setrlimit(RLIMIT_CORE, &no_core);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+/// The end of a pipe, or of a pseudo-terminal, that the child writes to.
 class ChildEnd : public boost::asio::writable_pipe {
  public:
-  ChildEnd(boost::asio::io_context& context, boost::asio::readable_pipe& pipe)
+  ChildEnd(boost::asio::io_context& context, boost::asio::readable_pipe& pipe,
+           std::optional<int> terminal_width)
       : boost::asio::writable_pipe(context) {
-    boost::asio::connect_pipe(pipe, *this);
+    int ours = -1;
+    int theirs = -1;
+    termios raw{};
+    cfmakeraw(&raw);
+    winsize size{.ws_col = static_cast<unsigned short>(terminal_width.value_or(0))};
+    if (terminal_width && openpty(&ours, &theirs, nullptr, &raw, &size) == 0) {
+      pipe.assign(ours);
+      assign(theirs);
+    } else {
+      boost::asio::connect_pipe(pipe, *this);
+    }
+    for (const int end : {pipe.native_handle(), native_handle()}) fcntl(end, F_SETFD, FD_CLOEXEC);
   }
 
   int second_handle() { return native_handle(); }
@@ -47,14 +66,16 @@ class ProcessTree {
   ProcessTree(const Command& command, fs::path program, const Environment& environment)
       : program_(std::move(program)),
         arguments_(command.argv.begin() + 1, command.argv.end()),
-        own_session_(command.own_group) {
-    for (const auto& [name, value] : environment) entries_.push_back(name + "=" + value);
-    for (const std::string& entry : entries_) pointers_.push_back(entry.c_str());
-    pointers_.push_back(nullptr);
-    // If our parent has left SIGCHLD ignored, the system throws away every child's exit status.
-    struct sigaction inherited {};
-    sigaction(SIGCHLD, nullptr, &inherited);
-    if (inherited.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
+        own_session_(command.own_group),
+        keeps_files_(command.share_input || command.share_streams),
+        entries_(entries_of(environment)),
+        pointers_(pointers_to(entries_)) {
+    keep_exit_statuses();
+    // A shell would run a text with no #! line itself.
+    std::string start;
+    std::getline(std::ifstream(program_), start, '\0');
+    if (start.empty() || start.starts_with("#!") || start.size() != file_state(program_).size) return;
+    arguments_.insert(arguments_.begin(), std::exchange(program_, "/bin/sh"));
   }
 
   const fs::path& program() const { return program_; }
@@ -66,18 +87,22 @@ class ProcessTree {
   }
 
   boost::system::error_code on_exec_setup(auto& /*launcher*/, const auto& /*program*/,
-                                          const char* const*& /*argv*/) {
+                                          const char* const*& argv) {
     // The child gets a session, not just a process group, because Ninja puts each compiler in a group of its
     // own.
     if (own_session_) setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);  // If we are killed outright, the child still stops.
+    // Boost would close every file but the three streams before it starts the program.
+    if (keeps_files_) execve(program_.c_str(), const_cast<char* const*>(argv), pointers_.data());
     return {};
   }
 
   void started(boost::process::v2::process& child) { leader_ = child.id(); }
 
-  /// Asks the child to stop, with a signal that lets it clean up after itself.
-  void request_stop() const { kill(own_session_ ? -leader_ : leader_, SIGTERM); }
+  /// Asks the child to stop, with a signal that lets it clean up after itself. Ctrl-C is passed on as it is.
+  void request_stop() const {
+    kill(own_session_ ? -leader_ : leader_, interrupting_signal() == SIGINT ? SIGINT : SIGTERM);
+  }
 
   void kill_all() const {
     if (!own_session_) {
@@ -98,7 +123,7 @@ class ProcessTree {
       throw Error(Failure::system, "cannot learn how " + to_text(program_) +
                                        " ended: " + std::generic_category().message(errno));
     }
-    result.exit_code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    note_status(result, status);
     result.peak_memory = static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
     for (const timeval& time : {usage.ru_utime, usage.ru_stime})
       result.cpu_seconds += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
@@ -124,9 +149,10 @@ class ProcessTree {
   fs::path program_;
   Strings arguments_;
   bool own_session_;
+  bool keeps_files_;
   pid_t leader_ = 0;
   Strings entries_;
-  std::vector<const char*> pointers_;
+  std::vector<char*> pointers_;
 };
 
 }  // namespace cuship::platform

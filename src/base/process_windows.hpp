@@ -19,11 +19,15 @@ namespace cuship::platform {
 /// Windows cannot replace a running process.
 inline void replace_process(const fs::path& /*program*/, const Strings& /*argv*/) {}
 
+/// No signal ends a child on Windows.
+inline void die_by(int /*signal*/) {}
+
 /// The end of a pipe that the child writes to. Asio's own is overlapped, which programs do not expect of
 /// their standard output.
 class ChildEnd {
  public:
-  ChildEnd(boost::asio::io_context& /*context*/, boost::asio::readable_pipe& pipe) {
+  ChildEnd(boost::asio::io_context& /*context*/, boost::asio::readable_pipe& pipe,
+           std::optional<int> /*terminal_width*/) {
     const std::wstring name = windows::widen(R"(\\.\pipe\cuship-)" + random_token());
     windows::Handle ours(CreateNamedPipeW(
         name.c_str(), PIPE_ACCESS_INBOUND | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,

@@ -104,7 +104,8 @@ inline constexpr Row rows[] = {
     {"no-version", warning},
 
     // Building
-    {"pin-changed", error | acceptable},
+    {"pin-changed", error | warning | acceptable},
+    {"archs-not-applied", error | warning},
     {"compression-changed", warning | acceptable},
     {"toolkit-changed", error},
     {"cuda-unplanned", error},
@@ -112,6 +113,7 @@ inline constexpr Row rows[] = {
     {"configure-failed", error | warning},
     {"compile-failed", error},
     {"time-limit", error},
+    {"serial-command", note},
     {"out-of-memory", error | warning},
     {"link-overflow", error},
     {"install-failed", error},

@@ -10,12 +10,14 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "base/child_posix.hpp"
 #include "base/system.hpp"
 
 namespace cuship {
 namespace {
 
-std::atomic<bool> interrupt_requested{false};
+std::atomic<int> caught_signal{0};
+std::map<int, struct sigaction> inherited_actions;
 
 constexpr std::int64_t second = 1'000'000'000;
 
@@ -129,15 +131,23 @@ bool allows_programs(const fs::path& folder) {
 
 void catch_interrupts() {
   struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { interrupt_requested = true; };
+  action.sa_handler = [](int signal) { caught_signal = signal; };
   action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-  struct sigaction inherited {};
-  sigaction(SIGHUP, nullptr, &inherited);
-  if (inherited.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // Respect nohup.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction& inherited = inherited_actions[signal];
+    sigaction(signal, nullptr, &inherited);
+    const bool is_nohup = signal == SIGHUP && inherited.sa_handler == SIG_IGN;
+    if (!is_nohup) sigaction(signal, &action, nullptr);
+  }
 }
 
-bool interrupted() { return interrupt_requested; }
+bool interrupted() { return caught_signal != 0; }
+
+int platform::interrupting_signal() { return caught_signal; }
+
+void platform::release_interrupts() {
+  for (const auto& [signal, action] : inherited_actions) sigaction(signal, &action, nullptr);
+}
 
 void survive_broken_pipes() {
   std::signal(SIGPIPE,

@@ -124,4 +124,21 @@ void run_compile_step(const plan::Plan& plan, const plan::Step& step, const Comp
   }
 }
 
+Findings check_serial_command(const plan::Plan& plan, const std::vector<launcher::CompileRecord>& records,
+                              double seconds) {
+  double sum = 0;
+  double longest = 0;
+  for (const launcher::CompileRecord& record : records) {
+    sum += record.seconds;
+    longest = std::max(longest, record.seconds);
+  }
+  if (plan.variant.commands.empty() || plan.parallelism.jobs == 1 || sum - longest < 60 || sum > seconds)
+    return {};
+  return {{"serial-command",
+           fmt::format("the command seems to compile one file at a time, and this machine has room for {}",
+                       plan.parallelism.jobs),
+           "if its Makefile is safe in parallel, write `make -j${CUSHIP_JOBS}`",
+           plan.variant.place("command")}};
+}
+
 }  // namespace cuship::build

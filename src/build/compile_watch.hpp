@@ -15,6 +15,9 @@ class CompileWatch {
  public:
   /// The workspace must be open.
   explicit CompileWatch(const plan::Workspace& workspace);
+  ~CompileWatch();
+  CompileWatch(const CompileWatch&) = delete;
+  CompileWatch& operator=(const CompileWatch&) = delete;
 
   /// `step`, ready to run.
   plan::Step watched(const plan::Step& step) const;
@@ -27,7 +30,8 @@ class CompileWatch {
   Strings stray_sources() const;
 
  private:
-  TempFolder folder_;
+  fs::path folder_;  ///< The one of install_preloads().
+  fs::path nvcc_log_;
 };
 
 }  // namespace cuship::build

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "audit/acceptance.hpp"
+#include "compiler/clang_line.hpp"
 #include "config/cmake_cache.hpp"
 #include "cuda/arch_spelling.hpp"
 #include "cuda/toolkits.hpp"
@@ -20,6 +21,7 @@ struct FileGroup {
   const config::Acceptance* acceptance = nullptr;
   const config::FileArchs* declared = nullptr;
   Strings files;
+  bool by_clang = false;
 
   const cuda::ArchList& pin(const plan::Plan& plan) const {
     return declared != nullptr ? declared->archs : plan.pins.archs;
@@ -93,12 +95,14 @@ Finding pin_changed(const plan::Plan& plan, const FileGroup& group) {
 void require_planned_toolkit(const plan::Plan& plan, const compiler::CompileCommand& command,
                              const std::string& file) {
   if (!plan.variant.uses_cuda) {
-    throw Error(Failure::check,
-                {{"cuda-unplanned",
-                  fmt::format("{} has no `cuda` key, and yet nvcc would compile {}", plan.variant.name, file),
-                  "give it `cuda` and `archs`, or turn the project's CUDA option off under `cmake`",
-                  plan.variant.place("name")}});
+    throw Error(
+        Failure::check,
+        {{"cuda-unplanned",
+          fmt::format("{} has no `cuda` key, and yet would compile {} for GPUs", plan.variant.name, file),
+          "give it `cuda` and `archs`, or turn the project's CUDA option off under `cmake`",
+          plan.variant.place("name")}});
   }
+  if (std::ranges::none_of(command.argv, compiler::is_nvcc)) return;  // Clang is told the toolkit's folder.
   const std::string& nvcc = *std::find_if(command.argv.begin(), command.argv.end(), compiler::is_nvcc);
   if (plan.facts.toolkit &&
       !is_within(resolved(find_program(nvcc).value_or(to_path(nvcc))), plan.facts.toolkit->root) &&
@@ -145,6 +149,7 @@ PinCheck check_pins(const plan::Plan& plan, const std::vector<compiler::CompileC
       continue;
     FileGroup group{images_compiled(plan, command, arguments),
                     audit::find_acceptance({"pin-changed", "", "", {}, file}, plan.variant.accept)};
+    group.by_clang = !compiler::clang_command_in(arguments).empty();
     for (const config::FileArchs& own : plan.variant.file_archs) {
       if (group.declared == nullptr && audit::matches_path_end(own.file, file)) group.declared = &own;
     }
@@ -170,7 +175,9 @@ PinCheck check_pins(const plan::Plan& plan, const std::vector<compiler::CompileC
   std::stable_sort(groups.begin(), groups.end(),
                    [](const auto& a, const auto& b) { return a.files.size() > b.files.size(); });
   for (const FileGroup& group : groups) {
-    if (group.images != images_of(group.pin(plan))) check.findings.push_back(pin_changed(plan, group));
+    if (group.images != images_of(group.pin(plan)) &&
+        !(group.by_clang && group.images == images_of(compiler::as_clang_makes(group.pin(plan)))))
+      check.findings.push_back(pin_changed(plan, group));
   }
   const auto commonest = std::ranges::find(groups, nullptr, &FileGroup::declared);
   if (commonest != groups.end() && commonest->images != images_of(plan.pins.archs))

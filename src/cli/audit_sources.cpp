@@ -45,7 +45,7 @@ AuditedSources read_compile_commands_option(const Arguments& arguments, audit::R
   if (fs::is_directory(file)) file /= "compile_commands.json";
   const std::vector<compiler::CompileCommand> commands = compiler::read_compile_commands(file);
   if (std::ranges::none_of(commands, &compiler::CompileCommand::is_cuda)) {
-    throw Error(Failure::input, "none of these commands runs nvcc on a CUDA file",
+    throw Error(Failure::input, "none of these commands runs nvcc or Clang on a CUDA file",
                 "configure the project with its CUDA part switched on", {to_text(file)});
   }
   const bool has_other_list = takes_list && !request.archs.empty();

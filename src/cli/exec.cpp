@@ -31,7 +31,7 @@ config::Variant variant_to_exec(const Arguments& arguments) {
 }
 
 Json report_of(const release::ExecOutcome& outcome) {
-  Json report = {{"schema", 1}, {"exit_status", outcome.exit_code}, {"jobs", outcome.jobs}};
+  Json report = {{"schema", 1}, {"exit_status", outcome.ending.exit_code}, {"jobs", outcome.jobs}};
   report.update(release::cache_use_json(outcome.cache));
   report["findings"] = findings_json(outcome.findings);
   return report;
@@ -41,14 +41,17 @@ int run_exec(const Arguments& arguments) {
   const auto report = arguments.value("--report");
   if (report && fs::is_directory(to_path(*report)))
     throw Error(Failure::input, "--report names a folder", "give a file", {*report});
-  const release::ExecOutcome outcome = release::exec(variant_to_exec(arguments), arguments.values("COMMAND"));
+  const release::ExecOutcome outcome = release::exec(variant_to_exec(arguments), arguments.values("COMMAND"),
+                                                     job_count(arguments).has_value());
+  survive_broken_pipes();
   if (const auto rows = cache_rows(outcome.cache, outcome.cache_plan);
       !rows.empty() || !outcome.findings.empty()) {
     say(outcome.findings);
     if (!rows.empty()) say("cuship:\n  " + std::string(trim(columns(rows, "  "))));
   }
   if (report) write_named_file(to_path(*report), dump(report_of(outcome)));
-  return outcome.exit_code;
+  if (outcome.ending.signal != 0) exit_like_child(outcome.ending);  // A shell stops its loop only for that.
+  return outcome.ending.exit_code;
 }
 
 }  // namespace

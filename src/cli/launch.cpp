@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "base/error.hpp"
+#include "base/foreground.hpp"
 #include "cli/command.hpp"
 #include "compiler/interception.hpp"
 #include "launcher/launcher.hpp"
@@ -12,10 +13,11 @@
 namespace cuship::cli {
 namespace {
 
-int pass_on(const ProcessResult& result) {
+/// A caller such as nvcc or make tells a kill from an error.
+[[noreturn]] void pass_on(const ProcessResult& result) {
   std::fwrite(result.output.data(), 1, result.output.size(), stdout);
   std::fwrite(result.errors.data(), 1, result.errors.size(), stderr);
-  return result.exit_code;
+  exit_like_child(result);
 }
 
 int run_launch(const Strings& words) {
@@ -25,8 +27,10 @@ int run_launch(const Strings& words) {
   const auto settings = words[1] == compiler::settings_from_variable
                             ? get_env(compiler::intercept_settings_variable)
                             : words[1];
-  if (!settings) return run_in_our_place(argv);
-  return pass_on(launcher::launch(launcher::read_launcher_settings(to_path(*settings)), argv));
+  // A compile may start, or still run, after `cuship exec` has ended.
+  if (settings) SharedFolder::hold(to_path(*settings).parent_path());
+  if (!settings || !fs::exists(to_path(*settings))) return run_in_our_place(argv);
+  pass_on(launcher::launch(launcher::read_launcher_settings(to_path(*settings)), argv));
 }
 
 }  // namespace
@@ -34,7 +38,7 @@ int run_launch(const Strings& words) {
 std::optional<int> run_for_build(const std::string& name, const Strings& words) {
   const bool is_stand_in = has(launcher::device_tools, name) || name == launcher::host_stand_in_name;
   if (const auto job = is_stand_in ? launcher::current_device_job() : std::nullopt)
-    exit_like_child(pass_on(launcher::stand_in_for(name, words, *job)));  // nvcc tells a kill from an error.
+    pass_on(launcher::stand_in_for(name, words, *job));
   if (!words.empty() && words[0] == "launch") return run_launch(words);
   return std::nullopt;
 }

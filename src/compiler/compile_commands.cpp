@@ -4,34 +4,23 @@
 #include "base/json.hpp"
 #include "base/quoting.hpp"
 #include "base/system.hpp"
+#include "compiler/clang_line.hpp"
+#include "compiler/response_files.hpp"
 
 namespace cuship::compiler {
 namespace {
-
-void expand_into(Strings& words, const Strings& argv, const fs::path& folder, int depth) {
-  for (const Argument& argument : read_arguments(argv)) {
-    Strings names = argument.is("-optf") ? argument.values() : Strings{};
-    const bool is_response_file = !argument.is("-optf") && argument.words.back().starts_with('@');
-    if (is_response_file) names = {argument.words.back().substr(1)};
-    const auto exists = [&](const std::string& name) { return fs::is_regular_file(folder / to_path(name)); };
-    if (names.empty() || depth > 8 || !std::ranges::all_of(names, exists)) {
-      words.insert(words.end(), argument.words.begin(), argument.words.end());
-      continue;
-    }
-    if (is_response_file) words.insert(words.end(), argument.words.begin(), argument.words.end() - 1);
-    for (const std::string& name : names)
-      expand_into(words, native_words(read_file(folder / to_path(name))), folder, depth + 1);
-  }
-}
 
 CompileCommand read_entry(const Json& entry) {
   CompileCommand command;
   command.folder = to_path(entry.at("directory").get<std::string>());
   command.file = (command.folder / to_path(entry.at("file").get<std::string>())).lexically_normal();
-  command.argv =
-      expand_option_files(entry.contains("arguments") ? entry["arguments"].get<Strings>()
-                                                      : native_words(entry.at("command").get<std::string>()),
-                          command.folder);
+  command.argv = expand_response_files(entry.contains("arguments")
+                                           ? entry["arguments"].get<Strings>()
+                                           : native_words(entry.at("command").get<std::string>()),
+                                       command.folder)
+                     .argv;
+  if (is_clang_cuda(command.argv, command.file))
+    command.argv = with_ptx_default(command.argv, command.folder);
   std::string named = option_value(read_arguments(command.argv, syntax_of(command.argv)), "-o").value_or("");
   for (const std::string& word : command.argv) {
     if (on_windows && word.starts_with("/Fo")) named = word.substr(3);
@@ -45,7 +34,7 @@ CompileCommand read_entry(const Json& entry) {
 }  // namespace
 
 bool CompileCommand::is_cuda() const {
-  if (std::none_of(argv.begin(), argv.end(), is_nvcc)) return false;
+  if (std::none_of(argv.begin(), argv.end(), is_nvcc)) return is_clang_cuda(argv, file);
   const auto language = option_value(read_arguments(argv), "-x");
   return language ? language == "cu" : file.extension() == ".cu";
 }
@@ -61,12 +50,6 @@ std::vector<CompileCommand> read_compile_commands(const fs::path& file) {
                 {to_text(file)});
   }
   return commands;
-}
-
-Strings expand_option_files(const Strings& argv, const fs::path& folder) {
-  Strings words;
-  expand_into(words, argv, folder, 0);
-  return words;
 }
 
 }  // namespace cuship::compiler

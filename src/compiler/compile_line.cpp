@@ -1,6 +1,7 @@
 #include "compiler/compile_line.hpp"
 
 #include "base/system.hpp"
+#include "compiler/clang_line.hpp"
 #include "compiler/msvc_line.hpp"
 
 namespace cuship::compiler {
@@ -14,7 +15,7 @@ constexpr std::string_view linked_extensions[] = {".o",  ".obj",   ".a",      ".
 /// the first list.
 constexpr std::string_view fragments_for_ccache[] = {
     "=native",       "-fprofile-", "-fauto-profile",  "-fbranch-probabilities", "-specs",
-    "-gsplit-dwarf", "--coverage", "-ftest-coverage", "-fstack-usage",          "-serialize-diagnostics"};
+    "-gsplit-dwarf", "-coverage",  "-ftest-coverage", "-fstack-usage",          "-serialize-diagnostics"};
 constexpr std::string_view fragments_for_no_cache[] = {"-fplugin",
                                                        "-fpass-plugin",
                                                        "-fmodules",
@@ -84,16 +85,25 @@ bool is_c_or_cpp(const Arguments& arguments, const std::string& source) {
   return extension != ".cu" && has(source_extensions, extension);
 }
 
+/// With -S, Clang's device pass alone makes PTX, which is code.
+bool makes_no_code(const Arguments& arguments) {
+  return std::ranges::any_of(arguments, [&](const Argument& argument) {
+    return argument.has(Option::makes_no_code) &&
+           !(argument.is("-S") && has_option(arguments, "--cuda-device-only"));
+  });
+}
+
 /// The file of code that a command makes of its one source. Empty if it links, or names no plain file.
 std::string output_of(const Arguments& arguments, const std::string& source) {
   const bool object = has_option(arguments, Option::compiles);
-  if (has_option(arguments, Option::makes_no_code) ||
-      !(object || has_option(arguments, Option::makes_one_image) ||
-        has_option(arguments, Option::makes_fatbin)))
+  if (makes_no_code(arguments) || !(object || has_option(arguments, Option::makes_one_image) ||
+                                    has_option(arguments, Option::makes_fatbin)))
     return {};
   if (const auto named = option_value(arguments, "-o")) return named == "-" ? "" : *named;
   const bool is_only_input = std::ranges::count_if(arguments, &Argument::is_input) == 2;  // With the program.
-  if (!object || !is_only_input || has_option(arguments, "-odir")) return {};
+  if (!object || !is_only_input || has_option(arguments, "-odir") ||
+      has_option(arguments, Option::makes_one_image))
+    return {};
   return to_text(to_path(source).stem()) + (on_windows ? ".obj" : ".o");
 }
 
@@ -126,10 +136,9 @@ CompileLine read_compile_line(const Strings& argv) {
   const Arguments arguments = read_arguments(argv, line.driver);
   line.output = option_value(arguments, "-o").value_or("");
   const Strings sources = sources_in(arguments);
-  line.cuda = !has_option(arguments, Option::makes_no_code) &&
-              std::ranges::any_of(sources, [&](const std::string& source) {
-                return CompileCommand{.file = to_path(source), .argv = line.argv}.is_cuda();
-              });
+  line.cuda = !makes_no_code(arguments) && std::ranges::any_of(sources, [&](const std::string& source) {
+    return CompileCommand{.file = to_path(source), .argv = line.argv}.is_cuda();
+  });
   const bool is_ours = sources.size() == 1 && (line.cuda || is_c_or_cpp(arguments, sources[0]));
   const std::string output = is_ours ? output_of(arguments, sources[0]) : "";
   if (output.empty() || output.starts_with("/dev/") || sources[0].starts_with("/dev/")) {
@@ -154,14 +163,24 @@ std::optional<std::string> uncacheable_option(const Strings& words, Driver drive
 }
 
 bool suits_ccache(const CompileLine& line) {
-  return line.driver == Driver::gcc_like && !line.source.empty() &&
+  return line.driver == Driver::gcc_like && !line.cuda && !line.source.empty() &&
          std::ranges::none_of(read_arguments(line.argv, line.driver),
                               [](const Argument& argument) { return is_uncacheable(argument, true); });
+}
+
+bool passes_on_dependency_options(const CompileLine& line) {
+  return std::ranges::any_of(read_arguments(line.argv, line.driver), [](const Argument& argument) {
+    const std::string& word = argument.words.front();
+    return has_option(passed_on_by(argument), Option::dependencies) || word == "-dependency-file" ||
+           word == "-Xpreprocessor" || (word.starts_with("-Wp,") && contains(word, ",-M"));
+  });
 }
 
 bool shows_its_command(const Strings& argv) {
   constexpr std::string_view fragments[] = {"record-command-line", "record-gcc-switches",  "-fembed-bitcode",
                                             "-fdebug-macro",       "missing-include-dirs", "-Weverything"};
+  // Clang hashes its whole command into the names of a CUDA file's internal symbols.
+  if (!clang_command_in(argv).empty() && read_compile_line(argv).cuda) return true;
   return std::ranges::any_of(argv, [&](const std::string& word) {
     return word == "-v" || word == "--verbose" ||
            std::ranges::any_of(fragments, [&](std::string_view part) { return contains(word, part); });
@@ -195,8 +214,8 @@ std::map<std::string, Strings> options_by_name(const Strings& argv, Driver drive
 }
 
 std::vector<CompileCommand> cuda_compiles_in(const Strings& argv, const fs::path& folder) {
-  Arguments flags = read_arguments(argv);
-  if (has_option(flags, Option::makes_no_code)) return {};
+  Arguments flags = read_arguments(with_ptx_default(argv, folder), syntax_of(argv));
+  if (makes_no_code(flags)) return {};
   const Strings sources = sources_in(flags);
   const auto is_source_or_linked = [&](const Argument& argument) {
     const std::string& name = argument.value;

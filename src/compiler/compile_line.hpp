@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading and rewriting one compiler command. Nothing here touches the disk.
+// Reading and rewriting one compiler command.
 
 #include <map>
 #include <optional>
@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "compiler/compile_commands.hpp"
+#include "compiler/response_files.hpp"
 
 namespace cuship::compiler {
 
@@ -21,6 +22,7 @@ struct CompileLine {
   std::string source;  ///< Empty unless it turns exactly one source into one file of code.
   std::string output;
   std::optional<std::string> uncacheable_reason;  ///< Why the cache could return a wrong result for it.
+  std::vector<ResponseFile> response_files;       ///< Those that have been read into `argv`.
 };
 
 CompileLine read_compile_line(const Strings& argv);
@@ -32,6 +34,9 @@ std::optional<std::string> uncacheable_option(const Strings& words, Driver drive
 /// Whether ccache can rightly cache a compile that has such an option. It never can for nvcc, since it sees
 /// the text of only one architecture.
 bool suits_ccache(const CompileLine& line);
+
+/// Whether a dependency file is asked of a tool behind the driver's back, as by -Wp,-MD or -Xcompiler -MMD.
+bool passes_on_dependency_options(const CompileLine& line);
 
 /// Whether the output or the messages may name a macro or an include folder that the source does not use.
 bool shows_its_command(const Strings& argv);
@@ -46,7 +51,7 @@ bool records_source_lines(const Strings& argv);
 /// give each: -DNDEBUG, -O, -fPIC.
 std::map<std::string, Strings> options_by_name(const Strings& argv, Driver driver);
 
-/// One command for each CUDA file that nvcc's `argv` compiles in `folder`, with the other inputs left out.
+/// One command for each CUDA file that `argv` compiles in `folder`, with the other inputs left out.
 std::vector<CompileCommand> cuda_compiles_in(const Strings& argv, const fs::path& folder);
 
 /// Whether `source` is one of the trivial files with which CMake, Autoconf or Meson try out a compiler.

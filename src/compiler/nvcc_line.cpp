@@ -4,9 +4,20 @@
 
 #include "base/error.hpp"
 #include "base/quoting.hpp"
+#include "compiler/clang_line.hpp"
 #include "cuda/arch_syntax.hpp"
 
 namespace cuship::compiler {
+namespace {
+
+Strings with_arch_flags(Arguments arguments, const Strings& flags) {
+  std::erase_if(arguments, [](const Argument& argument) { return argument.has(Option::architecture); });
+  Strings words = words_of(arguments);
+  words.insert(words.end(), flags.begin(), flags.end());
+  return words;
+}
+
+}  // namespace
 
 bool is_nvcc(const std::string& program) { return lower(to_text(to_path(program).stem())) == "nvcc"; }
 
@@ -15,6 +26,7 @@ Driver syntax_of(const Strings& argv) {
 }
 
 Strings with_nvcc_variables(Strings argv, const Environment& environment) {
+  if (!clang_command_in(argv).empty()) return argv;
   for (const std::string name : nvcc_variables) {
     if (!environment.contains(name)) continue;
     const Strings words = native_words(environment.at(name));
@@ -25,6 +37,7 @@ Strings with_nvcc_variables(Strings argv, const Environment& environment) {
 }
 
 cuda::ArchList archs_in(const Strings& argv, const std::optional<Version>& toolkit) {
+  if (!clang_command_in(argv).empty()) return clang_archs_in(argv);
   Arguments arguments = read_arguments(argv);
   std::erase_if(arguments, [](const Argument& argument) { return !argument.has(Option::architecture); });
   return cuda::archs_of_flags(words_of(arguments), toolkit);
@@ -45,16 +58,25 @@ Strings device_passes_of(const Strings& argv) {
 }
 
 Strings with_archs(const Strings& argv, const Strings& gencode_flags) {
-  Arguments arguments = read_arguments(argv);
+  const bool clang = !clang_command_in(argv).empty();
+  const Arguments arguments = read_arguments(argv, clang ? Driver::gcc_like : Driver::nvcc);
   const auto suits_no_list = [](const Argument& argument) {
     return argument.has(Option::makes_one_image) || argument.is("-E") || argument.is("-cuda") ||
            (argument.has(Option::architecture) && contains(argument.value, "lto_"));
   };
   if (gencode_flags.empty() || std::ranges::any_of(arguments, suits_no_list)) return argv;
-  std::erase_if(arguments, [](const Argument& argument) { return argument.has(Option::architecture); });
-  Strings words = words_of(arguments);
-  words.insert(words.end(), gencode_flags.begin(), gencode_flags.end());
-  return words;
+  return with_arch_flags(arguments,
+                         clang ? to_clang_flags(cuda::archs_of_flags(gencode_flags)) : gencode_flags);
+}
+
+Strings with_arch_of_image(const Strings& argv, const Strings& gencode_flags) {
+  const Arguments arguments = read_arguments(argv, syntax_of(argv));
+  const cuda::ArchList list = cuda::list_of(cuda::targets_of(cuda::archs_of_flags(gencode_flags)));
+  if (list.size() != 1 || !has_option(arguments, Option::makes_one_image)) return argv;
+  const std::string lead = syntax_of(argv) != Driver::nvcc   ? "--cuda-gpu-arch=sm_"
+                           : has_option(arguments, "-cubin") ? "-arch=sm_"
+                                                             : "-arch=compute_";
+  return with_arch_flags(arguments, {lead + to_string(list.front().arch)});
 }
 
 std::optional<std::string> compress_mode_in(const Strings& argv) {

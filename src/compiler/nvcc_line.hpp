@@ -1,6 +1,7 @@
 #pragma once
 
-// What an nvcc command asks for, and the changes that cuship makes to one. Nothing here touches the disk.
+// What an nvcc command asks for, and the changes that cuship makes to one. The functions for
+// architectures also take a command of Clang's. Nothing here touches the disk.
 
 #include <optional>
 #include <string>
@@ -22,7 +23,7 @@ Driver syntax_of(const Strings& argv);
 inline constexpr const char* nvcc_variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
 
 /// `argv` as nvcc sees it: with NVCC_PREPEND_FLAGS after the program's name, and NVCC_APPEND_FLAGS at the
-/// end.
+/// end. Clang's command stays as it is.
 Strings with_nvcc_variables(Strings argv, const Environment& environment);
 
 /// What -gencode, -arch and -code ask for; empty if there are none. Throws as cuda::parse_arch_list does.
@@ -38,6 +39,9 @@ Strings device_passes_of(const Strings& argv);
 /// `argv` with `gencode_flags` in place of its own architectures. It stays as it is if there are no such
 /// flags, or if it makes one bare image or text, or uses link-time optimisation, which a list does not suit.
 Strings with_archs(const Strings& argv, const Strings& gencode_flags);
+
+/// The same for a command that makes one bare image, if the flags name one architecture.
+Strings with_arch_of_image(const Strings& argv, const Strings& gencode_flags);
 
 /// The compression that `argv` chooses, if it does.
 std::optional<std::string> compress_mode_in(const Strings& argv);

@@ -130,8 +130,8 @@ inline constexpr Option gcc[] = {
     {"-imacros", "", value, path | joins},
     {"-D", "", value, joins | shapes_text},
     {"-U", "", value, joins | shapes_text},
-    {"-MD", "", nothing, only_output | dependencies},
-    {"-MMD", "", nothing, only_output | dependencies},
+    {"-MD", "--write-dependencies", nothing, only_output | dependencies},
+    {"-MMD", "--write-user-dependencies", nothing, only_output | dependencies},
     {"-MF", "", value, joins | path | only_output | dependencies},
     {"-MP", "", nothing, only_output | dependencies},
     {"-MT", "", value, joins | only_output | dependencies},
@@ -144,6 +144,11 @@ inline constexpr Option gcc[] = {
     {"-fsyntax-only", "", nothing, makes_no_code},
     {"-save-temps", "--save-temps", nothing, only_output | uncacheable},
     {"-time", "", nothing, only_output | uncacheable},
+    {"--offload-arch", "--cuda-gpu-arch", list, architecture},
+    {"--no-offload-arch", "--no-cuda-gpu-arch", list, architecture},
+    {"--cuda-include-ptx", "", value, architecture},
+    {"--no-cuda-include-ptx", "", value, architecture},
+    {"--cuda-device-only", "--offload-device-only", nothing, makes_one_image | only_output},
 };
 
 }  // namespace cuship::compiler::table

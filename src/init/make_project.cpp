@@ -127,8 +127,9 @@ void read_autotools_project(const fs::path& folder, ProjectTraits& traits) {
   Strings configure = {"./configure", "--prefix="};
   if (has(first_arguments(text, "AC_ARG_ENABLE"), "cuda")) configure.emplace_back("--enable-cuda");
   if (has(first_arguments(text, "AC_ARG_WITH"), "cuda")) configure.emplace_back("--with-cuda=${CUDA_HOME}");
-  traits.commands.insert(traits.commands.end(),
-                         {configure, {"make"}, {"make", "install", "DESTDIR=${CUSHIP_STAGE}"}});
+  traits.commands.insert(
+      traits.commands.end(),
+      {configure, {"make", "-j${CUSHIP_JOBS}"}, {"make", "install", "DESTDIR=${CUSHIP_STAGE}"}});
 }
 
 }  // namespace cuship::init

@@ -1,5 +1,6 @@
 #include "launcher/compile.hpp"
 
+#include "launcher/audience.hpp"
 #include "launcher/ccache.hpp"
 #include "launcher/compile_lookups.hpp"
 #include "launcher/compiler_identity.hpp"
@@ -9,6 +10,28 @@ namespace cuship::launcher {
 namespace {
 
 constexpr const char* edited_meanwhile = "its source changed during the compile, or holds the time of day";
+
+/// Why the command must run exactly once, with nothing before it: it takes from a stream, or adds to a file.
+std::optional<std::string> stream_of(const Strings& words) {
+  for (const char* name : {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"}) {
+    if (get_env(name)) return std::string(name) + " has it add to a file";
+  }
+  for (const std::string& name : possible_file_names(words)) {
+    if (contains(name, "/dev/std") || contains(name, "/dev/fd/") || contains(name, "/proc/self/fd/") ||
+        (!name.starts_with('-') && name != "/dev/null" && file_state(name).kind == FileState::Kind::other))
+      return "it names a pipe or an open file";
+  }
+  return std::nullopt;
+}
+
+/// The files that the compiler proper read, and that its preprocessed text does not name.
+Strings reads_beyond(const ObjectKey& key, const Sightings& seen) {
+  Strings files;
+  for (const auto& [path, sighting] : seen.paths) {
+    if (sighting.read && sighting.by_preprocessor && !key.inputs.files.contains(path)) files.push_back(path);
+  }
+  return files;
+}
 
 class CachedCompile {
  public:
@@ -25,10 +48,11 @@ class CachedCompile {
 
   /// Leaves the result in `result` as soon as there is one, since storing it may still fail.
   void run(std::optional<ProcessResult>& result) {
-    record_.uncacheable_reason = uncacheable_reason();
+    const std::optional<std::string> stream = stream_of(compiler_.all_words());
+    record_.uncacheable_reason = stream ? stream : uncacheable_reason();
     if (record_.uncacheable_reason) {
-      result = compile_with_ccache(cache_, line_, compiler_, record_);
-      if (!result) result = compiler_.run(toolkit_digest());
+      if (!stream) result = compile_with_ccache(cache_, line_, compiler_, record_);
+      if (!result) result = compiler_.run_aloud(toolkit_digest());
       return;
     }
     CompileLookups lookups(cache_, unnamed_, module_, compiler_.folder_name());
@@ -39,7 +63,7 @@ class CachedCompile {
     const bool has_steps = identity_.sight != Identity::Sight::nothing && compiler_.stands_inside();
     const bool is_watched =
         identity_.sight == Identity::Sight::everything && (has_steps || is_plain_compiler());
-    if (has_steps || (is_watched && !lookups.was_compiled_from_same_files())) {
+    if (has_steps || (is_watched && (line_.cuda || !lookups.was_compiled_from_same_files()))) {
       run_watched(lookups, result);
     } else {
       run_by_text(is_watched ? &lookups : nullptr, result);
@@ -54,10 +78,12 @@ class CachedCompile {
     if (is_tied_to_folder(line_) && (get_env("CL") || get_env("_CL_")))
       return "CL or _CL_ adds options to it";
     if (line_.driver != compiler::Driver::nvcc) return std::nullopt;
+    if (compiler::passes_on_dependency_options(line_))
+      return "it asks the host compiler for a dependency file";
     return compiler::read_compile_line(compiler_.all_words()).uncacheable_reason;
   }
 
-  /// Whether the command makes host code alone, by a program that is no script.
+  /// Whether the command needs no stand-ins to be watched: it is not nvcc's device code, nor an nvcc script.
   bool is_plain_compiler() const {
     return line_.driver == compiler::Driver::gcc_like ||
            (!line_.cuda && nvcc_with_stand_ins(cache_.settings, find_compiler(line_.argv.at(0))));
@@ -104,19 +130,13 @@ class CachedCompile {
     std::optional<StoredCompile> compile = stored(*result);
     if (!compile) return;
     const DeviceReport& report = compiler_.report();
-    seen.outputs.erase(line_.output);
+    seen.forget_output(line_.output);
     const bool has_every_step =
         report.met_host_compiler ||
         !compiler::has_option(compiler::read_arguments(line_.argv), compiler::Option::compiles);
     if (line_.cuda && !report.ran_a_tool && has_every_step && !report.texts.empty())
       record_.result = CacheResult::hit;
-    // The host compiler's step has only its object, so it must have written nothing else.
-    if (std::optional<HostStep> step = report.host_step;
-        step && std::ranges::includes(seen.outputs_of_nvcc, seen.outputs)) {
-      step->object = compile->object;
-      cache_.store.put(step->key, *step);
-      compile->entries.push_back(cache::Store::name_of<HostStep>(step->key));
-    }
+    add_as_seen(report.host_lookups, seen);
     compile->inputs.text = cache::key_of({report.texts.begin(), report.texts.end()});
     for (const std::string& file : report.files) {
       if (fs::exists(to_path(file))) identity_.files.push_back(file);
@@ -137,47 +157,67 @@ class CachedCompile {
     return again.inputs.key == key.inputs.key && again.states == key.states;
   }
 
-  /// `lookups` is null if the compiler cannot be watched.
+  /// `lookups` is null if the watcher cannot see all that the compiler does. What it does see still counts.
   void run_by_text(CompileLookups* lookups, std::optional<ProcessResult>& result) {
     // One watch covers the key and the compile. If nothing changes under it, both have read the same files.
     Watch watch(cache_.settings, current_environment());
     watch.expect_temporaries(line_.output + ".");
     watch.expect_temporaries(to_text(resolved(cache_.settings.workspace) / "cuship-"));
-    const Environment watched = lookups != nullptr ? watch.variables() : Environment{};
-    const ObjectKey key = take_key(watched);
-    const auto key_refusal =
-        key.uncacheable_option ? "it uses " + *key.uncacheable_option : key.uncacheable_reason;
+    const ObjectKey key = take_key(watch.variables());
+    const Sightings keyed = watch.sightings();
+    auto refusal = key.uncacheable_option ? "it uses " + *key.uncacheable_option : key.uncacheable_reason;
+    if (keyed.stream) refusal = "it reads or adds to " + *keyed.stream;
     record_.inputs = key.inputs;
-    std::optional<StoredCompile> compile =
-        key_refusal ? std::nullopt : cache_.store.get<StoredCompile>(key.inputs.key);
+    Strings parts = {key.inputs.key};
+    for (const std::string& file : reads_beyond(key, keyed))
+      parts.push_back(cache_.digests.of(to_path(file)));
+    const std::string name = cache::key_of(parts);
+
+    std::optional<StoredCompile> compile;
+    for (const std::string& reader : {std::string(), audience()}) {
+      if (!refusal && !compile) compile = cache_.store.get<StoredCompile>(cache::key_of({name, reader}));
+    }
     if (compile) result = restore(*compile, line_, cache_.store, record_);
     const bool is_hit = result.has_value();
-    const std::set<std::string> outputs_of_key = watch.sightings().outputs;
     if (!is_hit) {
-      result = compiler_.run(toolkit_digest(), watched);
+      result = compiler_.run(toolkit_digest(), watch.variables());
       compile = stored(*result);
     }
     if (!compile) return;
 
+    Sightings seen = watch.sightings();
+    seen.forget_output(line_.output);
+    if (!refusal) refusal = beyond_the_text(key, keyed, seen);
     bool is_recorded = false;
-    bool has_more_outputs = false;
     if (lookups != nullptr) {
-      Sightings seen = watch.sightings();
-      seen.outputs.erase(line_.output);
-      has_more_outputs = !std::ranges::includes(outputs_of_key, seen.outputs);
       const bool is_whole = !seen.gap;
       record_.uncacheable_reason = lookups->add(std::move(seen), identity_, *compile, false, record_);
       is_recorded = is_whole && !record_.uncacheable_reason;
     }
     if (is_hit) record_.uncacheable_reason.reset();
-    if (is_hit || record_.uncacheable_reason || has_more_outputs) return;
-    if (key_refusal) {
-      if (!is_recorded) record_.uncacheable_reason = key_refusal;
+    if (is_hit || record_.uncacheable_reason) return;
+    if (refusal) {
+      if (!is_recorded) record_.uncacheable_reason = refusal;
     } else if (is_recorded || compiled_what_was_keyed(key)) {
-      cache_.store.put(key.inputs.key, *compile);
+      cache_.store.put(cache::key_of({name, audience_of(compile->output, compile->errors)}), *compile);
     } else {
       record_.uncacheable_reason = edited_meanwhile;
     }
+  }
+
+  /// What the compile was `seen` to do that taking its key did not, and that a hit by text would leave out.
+  std::optional<std::string> beyond_the_text(const ObjectKey& key, const Sightings& keyed,
+                                             const Sightings& seen) const {
+    if (seen.stream) return "it reads or adds to " + *seen.stream;
+    for (const std::string& file : seen.outputs) {
+      if (!keyed.outputs.contains(file)) return "it also writes " + to_text(to_path(file).filename());
+    }
+    // nvcc's last step reads a few of the toolkit's headers, which its identity covers.
+    const Strings keyed_reads = reads_beyond(key, keyed);
+    for (const std::string& file : line_.cuda ? Strings{} : reads_beyond(key, seen)) {
+      if (!has(keyed_reads, file)) return "it also reads " + to_text(to_path(file).filename());
+    }
+    return std::nullopt;
   }
 
   OpenCache cache_;
@@ -203,7 +243,7 @@ ProcessResult compile(const LauncherSettings& settings, const compiler::CompileL
   std::optional<ProcessResult> result;
   if (!settings.store) {
     record.uncacheable_reason = "the cache is off";
-    return compiler.run("");
+    return compiler.run_aloud("");
   }
   try {
     CachedCompile(settings, named, line, module, compiler, record).run(result);

@@ -1,6 +1,7 @@
 #include "launcher/compile_lookups.hpp"
 
 #include "compiler/inspection.hpp"
+#include "launcher/audience.hpp"
 #include "launcher/object_key.hpp"
 
 namespace cuship::launcher {
@@ -48,17 +49,7 @@ CompileLookups::CompileLookups(OpenCache& cache, const compiler::CompileLine& li
       surroundings_(cache.digests, current_environment()),
       records_(cache.store, surroundings_, key_of_records(cache, line, folder_name)) {
   compiler::Arguments arguments = compiler::read_arguments(line.argv, line.driver);
-  if (!compiler::shows_its_command(line.argv)) {
-    std::erase_if(arguments, [&](const compiler::Argument& argument) {
-      // -I- splits the search path, and a folder that starts with = or $ is not the path that it seems.
-      const bool is_folder = argument.has(compiler::Option::include_folder) && !argument.value.empty() &&
-                             argument.value.find_first_of("-=") != 0 &&
-                             argument.value.find_first_of("$`\\") == std::string::npos;
-      for (std::string& folder : is_folder ? argument.values() : Strings{})
-        folders_.emplace_back(argument.option->name, std::move(folder));
-      return is_folder;
-    });
-  }
+  if (!compiler::shows_its_command(line.argv)) folders_ = take_include_folders(arguments);
   condition_ =
       cache::key_of({cache::key_of(compiler::words_of(arguments)), line.cuda ? nvvm_variables() : ""});
   condition_with_module_ = cache::key_of(
@@ -67,7 +58,9 @@ CompileLookups::CompileLookups(OpenCache& cache, const compiler::CompileLine& li
 }
 
 std::optional<ProcessResult> CompileLookups::restore(CompileRecord& record) {
-  const std::optional<Record> found = records_.find({condition_, condition_with_module_}, folders_);
+  const std::string reader = audience();
+  const std::optional<Record> found = records_.find(
+      {condition_, condition_with_module_, condition_ + reader, condition_with_module_ + reader}, folders_);
   if (!found) return std::nullopt;
   auto stored = from_bytes<StoredCompile>(found->result);
   std::optional<ProcessResult> result = launcher::restore(stored, line_, cache_.store, record);
@@ -87,8 +80,7 @@ std::optional<std::string> CompileLookups::add(Sightings seen, const Identity& c
   // A step that came from the store has not looked for its programs.
   for (const std::string& file : compiler.files) seen.paths[file].found = true;
   seen.programs.insert("as");
-  if (!compile.output.empty() || !compile.errors.empty())  // The C library reads these unseen.
-    seen.variables.insert({"LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LC_MESSAGES"});
+  if (seen.stream) return "it reads or adds to " + *seen.stream;
   std::optional<Lookups> lookups = surroundings_.record(seen, folders_);
   if (!lookups) return "its source changed during the compile (" + surroundings_.changed_path() + ")";
 
@@ -112,10 +104,13 @@ std::optional<std::string> CompileLookups::add(Sightings seen, const Identity& c
     compile.other_files[file] = read_file(to_path(file));
   }
   // A record with a gap never holds. It only shows a later compile that its files are the same.
-  const std::string condition = seen.gap ? "" : (names_module ? condition_with_module_ : condition_);
+  const std::string condition = seen.gap ? ""
+                                         : (names_module ? condition_with_module_ : condition_) +
+                                               audience_of(compile.output, compile.errors);
   if (!seen.gap || !line_.cuda)
     records_.add(condition, {std::move(*lookups), seen.gap ? "" : to_bytes(compile)});
-  return std::nullopt;
+  // Without stand-ins or a key by text, nothing else of such a compile is stored.
+  return line_.cuda && line_.driver != compiler::Driver::nvcc ? seen.gap : std::nullopt;
 }
 
 }  // namespace cuship::launcher

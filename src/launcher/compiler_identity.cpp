@@ -68,15 +68,6 @@ Identity host_compiler_identity(const fs::path& program, OpenCache& cache) {
                                          [&] { return to_bytes(probe_host_compiler(program, cache)); }));
 }
 
-/// The host compiler as nvcc chooses it: the last -ccbin, else NVCC_CCBIN, else the platform's own.
-fs::path host_compiler_of(const compiler::CompileLine& line) {
-  const Strings words = compiler::with_nvcc_variables(line.argv, current_environment());
-  const auto named = compiler::option_value(compiler::read_arguments(words), "-ccbin");
-  const std::string usual = on_windows ? "cl" : "gcc";
-  const std::string name = named.value_or(get_env("NVCC_CCBIN").value_or(usual));
-  return find_compiler(fs::is_directory(to_path(name)) ? name + "/" + usual : name);
-}
-
 /// The toolkit's headers that only the code which nvcc generates includes, after all preprocessing.
 std::set<fs::path> headers_of_generated_code(const fs::path& root) {
   std::vector<fs::path> folders = {root / "include"};
@@ -98,6 +89,14 @@ fs::path find_compiler(const std::string& name) {
   if (!program)
     throw Error(Failure::system, "cannot find the compiler " + name, "install it, or add it to PATH");
   return fs::absolute(*program);
+}
+
+fs::path host_compiler_of(const compiler::CompileLine& line) {
+  const Strings words = compiler::with_nvcc_variables(line.argv, current_environment());
+  const auto named = compiler::option_value(compiler::read_arguments(words), "-ccbin");
+  const std::string usual = on_windows ? "cl" : "gcc";
+  const std::string name = named.value_or(get_env("NVCC_CCBIN").value_or(usual));
+  return find_compiler(fs::is_directory(to_path(name)) ? name + "/" + usual : name);
 }
 
 Version nvcc_version(const fs::path& nvcc, const fs::path& memos) {

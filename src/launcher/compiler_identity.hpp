@@ -12,6 +12,9 @@ namespace cuship::launcher {
 /// The program that `name` means here. Throws a system error if there is none.
 fs::path find_compiler(const std::string& name);
 
+/// The host compiler as nvcc chooses it: the last -ccbin, else NVCC_CCBIN, else the platform's own.
+fs::path host_compiler_of(const compiler::CompileLine& line);
+
 Version nvcc_version(const fs::path& nvcc, const fs::path& memos);
 
 struct Identity {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/stopwatch.hpp"
+#include "launcher/audience.hpp"
 #include "launcher/compiler_identity.hpp"
 #include "launcher/slots.hpp"
 
@@ -28,7 +29,10 @@ std::string CompilerRun::folder_name() const {
 
 /// The threads go in a variable, where they come last and so overrule the project's.
 Command CompilerRun::command_with_threads(int threads, const Environment& more) const {
-  Command compile{.argv = line_.argv, .env = more, .separate_errors = true, .own_group = false};
+  Command compile{.argv = compiler::with_response_files(line_.argv, line_.response_files),
+                  .env = more,
+                  .separate_errors = true,
+                  .own_group = false};
   if (hides_folder()) compile.env["PWD"] = "/proc/self/cwd";
   if (line_.cuda && line_.driver == compiler::Driver::nvcc &&
       (threads > 1 || compiler::nvcc_threads_in(all_words_)))
@@ -48,7 +52,9 @@ ProcessResult CompilerRun::run_instead(const Command& command) {
   std::optional<Slot> slot;
   if (line_.driver != compiler::Driver::other) slot.emplace(settings_);
   const Stopwatch clock;
-  ProcessResult result = cuship::run(command);
+  Command facing = facing_the_user(command);
+  facing.share_streams = !collects_messages_;
+  ProcessResult result = cuship::run(facing);
   // Borrowed slots shorten the wait, but not the work that the next build must plan for.
   record_.seconds = std::max(clock.seconds(), result.cpu_seconds);
   record_.memory = result.peak_memory;
@@ -56,8 +62,16 @@ ProcessResult CompilerRun::run_instead(const Command& command) {
 }
 
 ProcessResult CompilerRun::run(const std::string& toolkit_digest, const Environment& more) {
-  return line_.cuda && line_.driver == compiler::Driver::nvcc ? run_nvcc(toolkit_digest, more)
-                                                              : run_instead(command(more));
+  if (line_.cuda && line_.driver == compiler::Driver::nvcc) return run_nvcc(toolkit_digest, more);
+  ProcessResult result = run_instead(command(more));
+  if (result.ok() && line_.cuda && line_.driver == compiler::Driver::gcc_like)
+    record_.device.compiled = compiler::device_passes_of(all_words_);
+  return result;
+}
+
+ProcessResult CompilerRun::run_aloud(const std::string& toolkit_digest) {
+  collects_messages_ = false;
+  return run(toolkit_digest);
 }
 
 ProcessResult CompilerRun::run_nvcc(const std::string& toolkit_digest, const Environment& more) {
@@ -73,10 +87,22 @@ ProcessResult CompilerRun::run_nvcc(const std::string& toolkit_digest, const Env
     return result;
   }
   // Threads are only offered: the stand-ins wait for slots. A command that also links keeps the project's
-  // choice.
-  const int side_by_side = std::min(static_cast<int>(passes.size()), settings_.compiles_at_once);
-  Command compile = command_with_threads(line_.source.empty() ? settings_.nvcc_threads : side_by_side, more);
-  compile.argv.front() = to_text(*inside);
+  // choice. With threads, nvcc drops its colours and gives an error once for each architecture.
+  const bool adds_threads = settings_.in_place && !compiler::nvcc_threads_in(all_words_);
+  const bool stays_serial = adds_threads && (terminal_width() || !collects_messages_);
+  const int side_by_side =
+      stays_serial ? 1 : std::min(static_cast<int>(passes.size()), settings_.compiles_at_once);
+  const int threads = line_.source.empty() ? settings_.nvcc_threads : side_by_side;
+  ProcessResult result = run_inside(*inside, toolkit_digest, command_with_threads(threads, more));
+  if (!result.ok() && result.signal == 0 && adds_threads && collects_messages_ && threads > 1)
+    result = run_inside(*inside, toolkit_digest, command(more));
+  return result;
+}
+
+ProcessResult CompilerRun::run_inside(const fs::path& link, const std::string& toolkit_digest,
+                                      Command compile) {
+  const fs::path nvcc = find_compiler(line_.argv.at(0));
+  compile.argv.front() = to_text(link);
   const TempFolder folder(settings_.workspace);
   const compiler::Arguments arguments = compiler::read_arguments(all_words_);
   const DeviceJob job{

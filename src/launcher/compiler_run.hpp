@@ -29,6 +29,8 @@ class CompilerRun {
 
   /// `toolkit_digest` is DeviceJob's.
   ProcessResult run(const std::string& toolkit_digest, const Environment& more = {});
+  /// The same for a result that will not be stored, so that the compiler can have our own streams.
+  ProcessResult run_aloud(const std::string& toolkit_digest);
   /// Runs another command for the same compile.
   ProcessResult run_instead(const Command& command);
 
@@ -40,6 +42,7 @@ class CompilerRun {
   Command command_with_threads(int threads, const Environment& more) const;
   std::optional<fs::path> nvcc_with_our_tools() const;
   ProcessResult run_nvcc(const std::string& toolkit_digest, const Environment& more);
+  ProcessResult run_inside(const fs::path& link, const std::string& toolkit_digest, Command compile);
 
   const LauncherSettings& settings_;
   const compiler::CompileLine& line_;
@@ -47,6 +50,7 @@ class CompilerRun {
   CompileRecord& record_;
   const Strings all_words_;
   DeviceReport report_;
+  bool collects_messages_ = true;
 };
 
 }  // namespace cuship::launcher

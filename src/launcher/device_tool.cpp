@@ -1,6 +1,7 @@
 #include "launcher/device_tool.hpp"
 
 #include "compiler/interception.hpp"
+#include "launcher/audience.hpp"
 #include "launcher/compiler_identity.hpp"
 
 namespace cuship::launcher {
@@ -16,14 +17,10 @@ DeviceTool::DeviceTool(fs::path program, const Strings& arguments, const DeviceJ
 
 ProcessResult DeviceTool::run(const compiler::DeviceToolLine& arguments, const fs::path& folder) {
   if (!slot_) slot_.emplace(job.settings, job.own_turn());
-  Command command{.argv = arguments.words,
-                  .folder = folder,
-                  .unset = {compiler::watch_log_variable},
-                  .separate_errors = true,
-                  .own_group = false};
+  Command command{.argv = arguments.words, .folder = folder, .unset = {compiler::watch_log_variable}};
   command.argv.insert(command.argv.begin(), to_text(program_));
   report.ran_a_tool = true;
-  return cuship::run(command);
+  return cuship::run(facing_the_user(command));
 }
 
 std::string DeviceTool::key(Strings parts, const Strings& options) {
@@ -45,7 +42,8 @@ Strings DeviceTool::written() const {
 }
 
 Step DeviceTool::step_of(const ProcessResult& result) const {
-  Step step{result.output, result.errors, {}, {}, result.cpu_seconds};
+  Step step{
+      result.output, result.errors, {}, {}, result.cpu_seconds, audience_of(result.output, result.errors)};
   for (const std::string& name : written()) {
     // The device file is as large as the PTX, and no tool reads it.
     if (name != line.value_of("--gen_device_file_name"))
@@ -56,7 +54,7 @@ Step DeviceTool::step_of(const ProcessResult& result) const {
 
 std::optional<Step> DeviceTool::restore(const std::string& key) {
   std::optional<Step> step = store().get<Step>(key);
-  if (!step) return std::nullopt;
+  if (!step || (!step->audience.empty() && step->audience != audience())) return std::nullopt;
   if (!step->result.empty()) {
     const auto blob = store().get<cache::Blob>(step->result);
     if (!blob) return std::nullopt;

@@ -19,9 +19,10 @@ struct Step {
   std::map<std::string, std::string> files;  ///< Their bytes, by their lasting names.
   std::string result;  ///< The key of a blob for the file of -o, if that is not among them.
   double cpu_seconds = 0;
+  std::string audience;  ///< As audience_of() gives it.
 
   static auto fields(auto& self) {
-    return std::tie(self.output, self.errors, self.files, self.result, self.cpu_seconds);
+    return std::tie(self.output, self.errors, self.files, self.result, self.cpu_seconds, self.audience);
   }
 };
 

@@ -85,7 +85,7 @@ DeviceReport read_device_reports(const DeviceJob& job) {
     sum.files.merge(report.files);
     sum.ran_a_tool = sum.ran_a_tool || report.ran_a_tool;
     sum.met_host_compiler = sum.met_host_compiler || report.met_host_compiler;
-    if (report.host_step) sum.host_step = report.host_step;
+    std::ranges::move(report.host_lookups, std::back_inserter(sum.host_lookups));
     if (report.unwatched_option) sum.unwatched_option = report.unwatched_option;
     if (!report.module_mark.empty()) sum.module_mark = report.module_mark;
     sum.names_module = sum.names_module || report.names_module;

@@ -10,7 +10,7 @@
 #include <set>
 
 #include "launcher/compile_record.hpp"
-#include "launcher/settings.hpp"
+#include "launcher/lookups.hpp"
 
 namespace cuship::launcher {
 
@@ -51,19 +51,6 @@ Environment start_device_job(const DeviceJob& job);
 /// In a stand-in: the job that it is part of. Nothing in any other process.
 std::optional<DeviceJob> current_device_job();
 
-/// The host compiler's step, as its stand-in ran it. The launcher stores the step, since only it learns
-/// whether the compiler wrote further files.
-struct HostStep {
-  static constexpr std::string_view type = "host step 1";
-
-  std::string key;
-  std::string output;
-  std::string errors;
-  std::string object;  ///< The key of a blob.
-
-  static auto fields(auto& self) { return std::tie(self.key, self.output, self.errors, self.object); }
-};
-
 /// What some stand-ins did.
 struct DeviceReport {
   std::set<std::string> texts;  ///< The digests of the preprocessed texts that they were given.
@@ -75,13 +62,13 @@ struct DeviceReport {
   /// name.
   std::optional<std::string> unwatched_option;
   bool met_host_compiler = false;
-  std::optional<HostStep> host_step;
-  std::string module_mark;    ///< The part of the module id that stands for the source's path.
-  bool names_module = false;  ///< The device code may hold the module id.
+  std::vector<Lookup> host_lookups;  ///< Those of the host compiler, if its object came from the store.
+  std::string module_mark;           ///< The part of the module id that stands for the source's path.
+  bool names_module = false;         ///< The device code may hold the module id.
 
   static auto fields(auto& self) {
     return std::tie(self.texts, self.code, self.entries, self.files, self.ran_a_tool, self.unwatched_option,
-                    self.met_host_compiler, self.host_step, self.module_mark, self.names_module);
+                    self.met_host_compiler, self.host_lookups, self.module_mark, self.names_module);
   }
 };
 

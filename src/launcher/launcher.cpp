@@ -2,6 +2,7 @@
 
 #include "base/quoting.hpp"
 #include "base/sha256.hpp"
+#include "compiler/clang_line.hpp"
 #include "compiler/interception.hpp"
 #include "launcher/compile.hpp"
 #include "launcher/module_name.hpp"
@@ -10,29 +11,36 @@
 namespace cuship::launcher {
 namespace {
 
-/// `argv` with its option files read and its architectures pinned. A command that is neither nvcc's nor a
-/// plain compile stays as it is.
-Strings pinned(const LauncherSettings& settings, const Strings& argv) {
+/// `argv`, whose response files have been read, with its architectures and compression pinned.
+Strings pinned(const LauncherSettings& settings, Strings argv) {
   const bool is_nvcc = compiler::is_nvcc(argv.at(0));
-  if (!is_nvcc && compiler::read_compile_line(argv).source.empty()) return argv;
-  Strings words = compiler::expand_option_files(argv, fs::current_path());
-  if (join(words, " ").size() > 30'000) words = argv;  // A longer command may not start.
-  if (!is_nvcc) return words;
-  const Strings all_words = compiler::with_nvcc_variables(words, current_environment());
-  if (!settings.default_compression.empty() && !compiler::compress_mode_in(all_words))
-    words.push_back("-compress-mode=" + settings.default_compression);
+  if (!is_nvcc && !(compiler::is_clang(argv.at(0)) && compiler::read_compile_line(argv).cuda)) return argv;
+  const Strings all_words = compiler::with_nvcc_variables(argv, current_environment());
+  if (is_nvcc && !settings.default_compression.empty() && !compiler::compress_mode_in(all_words))
+    argv.push_back("-compress-mode=" + settings.default_compression);
+  if (settings.in_place) argv = compiler::with_arch_of_image(argv, settings.forced_archs);
   const bool has_list =
       compiler::has_option(compiler::read_arguments(all_words), compiler::Option::architecture);
   return compiler::with_archs(
-      words, settings.forced_archs.empty() && !has_list ? settings.default_archs : settings.forced_archs);
+      argv, settings.forced_archs.empty() && !has_list ? settings.default_archs : settings.forced_archs);
+}
+
+/// Whether the user will see the names of nvcc's temporary files, so that cuship must not choose them.
+bool shows_temporary_files(const LauncherSettings& settings, const compiler::CompileLine& line) {
+  const Strings all_words = compiler::with_nvcc_variables(line.argv, current_environment());
+  return settings.in_place &&
+         (compiler::passes_on_dependency_options(line) ||
+          compiler::has_option(compiler::read_arguments(all_words), compiler::Option::uncacheable));
 }
 
 /// Rewrites the command so that its output and its key are the same in every checkout.
 compiler::CompileLine normalised(const LauncherSettings& settings, compiler::CompileLine line) {
   if (line.source.empty()) return line;
+  std::vector<compiler::ResponseFile> files = std::move(line.response_files);
   const fs::path folder = fs::current_path();
   Strings argv = line.argv;
-  if (!is_tied_to_folder(line) && is_within(folder, settings.workspace)) {
+  if (!is_tied_to_folder(line) && is_within(folder, settings.workspace) &&
+      std::ranges::all_of(files, &compiler::ResponseFile::is_certain)) {
     std::vector<compiler::PathAlias> aliases = package_aliases(settings, line);
     aliases.insert(aliases.end(), settings.aliases.begin(), settings.aliases.end());
     for (compiler::PathAlias& item : aliases)
@@ -41,7 +49,10 @@ compiler::CompileLine normalised(const LauncherSettings& settings, compiler::Com
   }
   if (line.driver == compiler::Driver::nvcc) argv = compiler::without_nvcc_threads(argv);
   line = compiler::read_compile_line(argv);
-  if (line.driver != compiler::Driver::nvcc || is_tied_to_folder(line)) return line;
+  line.response_files = std::move(files);
+  if (line.driver != compiler::Driver::nvcc || is_tied_to_folder(line) ||
+      shows_temporary_files(settings, line))
+    return line;
 
   // The name of a temporary file, which holds the process id, would end up in the object's symbol table.
   line.argv.emplace_back("--objdir-as-tempdir");
@@ -94,7 +105,7 @@ bool is_ours_to_cache(const Strings& argv) {
 }
 
 bool is_another_shards(const LauncherSettings& settings, const compiler::CompileLine& line) {
-  if (!settings.share || !line.cuda || line.source.empty() ||
+  if (!settings.share || !line.cuda || line.driver != compiler::Driver::nvcc || line.source.empty() ||
       !compiler::has_option(compiler::read_arguments(line.argv), compiler::Option::compiles))
     return false;
   const ShardShare& share = *settings.share;
@@ -147,18 +158,25 @@ ProcessResult launch(const LauncherSettings& settings, Strings argv) {
   }
   if (compiler::is_nvcc(argv.at(0)) && find_program(argv.at(0)) == settings.nvcc_shim())
     return {run_in_our_place(argv)};
-  const compiler::CompileLine line = compiler::read_compile_line(pinned(settings, argv));
+  compiler::ExpandedCommand given = compiler::expand_response_files(argv, {});
+  compiler::CompileLine line = compiler::read_compile_line(pinned(settings, given.argv));
+  line.response_files = std::move(given.files);
+  const auto run_as = [&](const Strings& words) {
+    return ProcessResult{run_in_our_place(
+        words == given.argv ? argv : compiler::with_response_files(words, line.response_files))};
+  };
   // The compiler behind a wrapper that cuship does not know is still to be met.
   if (line.driver != compiler::Driver::other) unset_env(compiler::intercept_settings_variable);
   if (!is_projects_work(line)) {
     const bool in_shard = settings.share && !line.cuda && !compiler::is_compiler_probe(fs::current_path());
-    return {run_in_our_place(in_shard ? tolerating_placeholders(line) : line.argv)};
+    return run_as(in_shard ? tolerating_placeholders(line) : line.argv);
   }
-  if (is_another_shards(settings, line)) return {run_in_our_place(placeholder_command(settings, line))};
+  if (is_another_shards(settings, line)) return run_as(placeholder_command(settings, line));
 
   CompileRecord record{line.argv, fs::current_path(), line.source, line.output, line.cuda};
   std::optional<ModuleClaim> module;
-  if (line.cuda && !line.source.empty() && !is_tied_to_folder(line)) module.emplace(settings, line);
+  if (line.cuda && line.driver == compiler::Driver::nvcc && !line.source.empty() && !is_tied_to_folder(line))
+    module.emplace(settings, line);
   ProcessResult result =
       compile(settings, normalised(settings, line), module ? module->name() : ModuleName{}, record);
   if (module && result.ok()) module->keep();

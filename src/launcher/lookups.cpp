@@ -45,6 +45,35 @@ Strings header_names_in(const Sightings& seen, const IncludeFolders& folders) {
 
 }  // namespace
 
+IncludeFolders take_include_folders(compiler::Arguments& arguments) {
+  IncludeFolders folders;
+  std::erase_if(arguments, [&](const compiler::Argument& argument) {
+    // -I- splits the search path, and a folder that starts with = or $ is not the path that it seems.
+    const bool is_folder = argument.has(compiler::Option::include_folder) && !argument.value.empty() &&
+                           argument.value.find_first_of("-=") != 0 &&
+                           argument.value.find_first_of("$`\\") == std::string::npos;
+    for (std::string& folder : is_folder ? argument.values() : Strings{})
+      folders.emplace_back(argument.option->name, std::move(folder));
+    return is_folder;
+  });
+  return folders;
+}
+
+void add_as_seen(const std::vector<Lookup>& lookups, Sightings& seen) {
+  for (const auto& [kind, subject, answer] : lookups) {
+    if (kind == Kind::variable || kind == Kind::program || kind == Kind::library) {
+      (kind == Kind::variable ? seen.variables : (kind == Kind::program ? seen.programs : seen.libraries))
+          .insert(subject);
+      continue;
+    }
+    Sightings::Path& path = seen.paths[subject];
+    if (kind == Kind::header || kind == Kind::path) (answer.empty() ? path.absent : path.found) = true;
+    path.by_preprocessor = path.by_preprocessor || kind == Kind::header;
+    path.followed = path.followed || kind == Kind::real_path;
+    path.listed = path.listed || kind == Kind::listing;
+  }
+}
+
 Surroundings::Surroundings(cache::Digests& digests, Environment environment, const fs::path& folder)
     : digests_(digests),
       environment_(std::move(environment)),

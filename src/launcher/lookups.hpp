@@ -35,6 +35,9 @@ struct Lookup {
 using IncludeFolder = std::pair<std::string, std::string>;
 using IncludeFolders = std::vector<IncludeFolder>;
 
+/// Takes the include folders out of `arguments`, but for those that cannot be told by their path.
+IncludeFolders take_include_folders(compiler::Arguments& arguments);
+
 /// An include folder is *idle* if it has none of the headers that the command searched for. Idle folders may
 /// come, go and move without changing the result.
 struct Lookups {
@@ -48,6 +51,9 @@ struct Lookups {
     return std::tie(self.list, self.folders, self.busy_folders, self.idle_folders, self.header_names);
   }
 };
+
+/// Adds to `seen` what a step would have looked up, if its result had not come from the store.
+void add_as_seen(const std::vector<Lookup>& lookups, Sightings& seen);
 
 /// Answers lookups as a command with this environment, in this folder, would find them now.
 class Surroundings {

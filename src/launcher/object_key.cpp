@@ -15,7 +15,13 @@ class KeyTaker {
       : cache_(cache), line_(line), base_(base), folder_(cache.settings.workspace) {}
 
   ObjectKey take(const std::string& folder_name) {
-    read_texts();
+    if (line_.cuda && line_.driver != compiler::Driver::nvcc) {
+      key_.uncacheable_reason = "Clang's CUDA mode is cached only where its lookups can be watched";
+    } else if (compiler::passes_on_dependency_options(line_)) {
+      key_.uncacheable_reason = "it passes options straight to the preprocessor";
+    } else {
+      read_texts();
+    }
     if (!key_.uncacheable_reason) read_tool_commands();
     if (key_.uncacheable_reason) return key_;
     CompileInputs& inputs = key_.inputs;
@@ -39,7 +45,7 @@ class KeyTaker {
  private:
   ProcessResult run_like_the_compile(Strings argv) const {
     Command command = base_;
-    command.argv = std::move(argv);
+    command.argv = compiler::with_response_files(std::move(argv), line_.response_files);
     return run(command);
   }
 
@@ -72,13 +78,25 @@ class KeyTaker {
     key_.inputs.text = cache::key_of(digests);
   }
 
+  /// What nvcc takes for the host compiler may be a wrapper, whose own flags only it can show.
+  void add_commands_of_host_compiler(std::vector<Strings>& commands) const {
+    Command asking = base_;
+    asking.argv = {
+        to_text(host_compiler_of(line_)), "-###", "-pipe", "-c", "-x", "c++", "/dev/null", "-o", "/dev/null"};
+    const ProcessResult result = run(asking);
+    std::ranges::move(compiler::read_dry_run(compiler::Driver::gcc_like, result.errors).commands,
+                      std::back_inserter(commands));
+  }
+
   void read_tool_commands() {
     const Strings argv = compiler::dry_run_command(line_, folder_.path());
     if (argv.empty()) return;
     const ProcessResult result = run_like_the_compile(argv);
+    std::vector<Strings> commands =
+        compiler::read_dry_run(line_.driver, result.errors + result.output).commands;
+    if (line_.driver == compiler::Driver::nvcc && !on_windows) add_commands_of_host_compiler(commands);
     compiler::DeviceToolLine all_commands;
-    for (const Strings& command :
-         compiler::read_dry_run(line_.driver, result.errors + result.output).commands)
+    for (const Strings& command : commands)
       all_commands.words.insert(all_commands.words.end(), command.begin(), command.end());
     Strings words = all_commands.without_overridden_path();
     if (!result.ok() || words.empty()) key_.uncacheable_reason = "the compiler does not show its commands";

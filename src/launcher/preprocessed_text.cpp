@@ -182,10 +182,13 @@ std::set<std::string> files_named_in(std::string_view text) {
 std::optional<std::string> hidden_input_in(std::string_view text) {
   if (contains(text, "#pragma GCC pch_preprocess")) return "a precompiled header";
   DirectiveSearch search;
+  bool imports = false;
   for_each_row(text, [&](std::string_view row) {
     if (!line_marker(row)) search.read(row);
+    for (const char* start : {"import ", "import<", "import:", "module ", "export import ", "export module "})
+      imports = imports || trim(row).starts_with(start);
   });
-  return search.found();
+  return imports ? "a module" : search.found();
 }
 
 bool asks_for_positions(std::string_view text) {

@@ -2,8 +2,7 @@
 
 #include "base/sha256.hpp"
 #include "launcher/cicc_stand_in.hpp"
-#include "launcher/compiler_identity.hpp"
-#include "launcher/preprocessed_text.hpp"
+#include "launcher/host_stand_in.hpp"
 #include "launcher/watcher/watch_log.hpp"
 
 namespace cuship::launcher {
@@ -95,54 +94,6 @@ ProcessResult stand_in_for_fatbinary(DeviceTool& tool) {
   Step step{result.output, result.errors};
   for (const std::string& name : tool.line.fatbin_outputs()) step.files[name] = read_file(to_path(name));
   tool.store().put(key, step);
-  return result;
-}
-
-/// The host compiler reads cudafe++'s text, which includes cicc's stubs, which include the fatbin. Its only
-/// other headers are the toolkit's. Empty if nvcc has named those files in a way that is not known.
-std::string host_step_key(const compiler::CompileLine& line, const std::string& text, const DeviceJob& job,
-                          OpenCache& cache) {
-  const auto stubs = read_if_readable(to_path(line.source).replace_extension(".stub.c"));
-  const auto fatbin = read_if_readable(to_path(job.output + ".fatbin.c"));
-  if (!stubs || !fatbin || line.output != job.output) return {};
-  compiler::Arguments arguments = compiler::read_arguments(line.argv, line.driver);
-  if (!compiler::shows_its_command(line.argv)) {
-    const bool seed_counts = compiler::records_source_lines(line.argv);
-    std::erase_if(arguments, [&](const compiler::Argument& argument) {
-      return argument.has(compiler::Option::include_folder) ||
-             (!seed_counts && argument.words.front().starts_with("-frandom-seed="));
-    });
-  }
-  // A wrapper may have added options that nvcc's own command does not show.
-  const bool names_folder = compiler::records_source_lines(line.argv);
-  return cache::key_of(
-      {job.toolkit_digest, compiler_identity(line, cache).digest,
-       cache::key_of(compiler::words_of(arguments)), sha256(text), sha256(*stubs), sha256(*fatbin),
-       names_folder && job.settings.in_place ? to_text(fs::current_path()) : "", job.folder_name});
-}
-
-/// The real compiler is still watched, so the compile's record holds whatever it reads.
-ProcessResult stand_in_for_host_compiler(const Strings& argv, const DeviceJob& job, DeviceReport& report) {
-  unset_env(device_job_variable);
-  report.met_host_compiler = true;
-  const compiler::CompileLine line = compiler::read_compile_line(argv);
-  std::string text;
-  std::string key;
-  if (!job.toolkit_digest.empty() && !line.uncacheable_reason) {
-    OpenCache cache(job.settings);
-    text = read_file(to_path(line.source));
-    key = host_step_key(line, text, job, cache);
-    const auto step = key.empty() ? std::nullopt : cache.store.get<HostStep>(key);
-    if (const auto object = step ? cache.store.get<cache::Blob>(step->object) : std::nullopt) {
-      write_file(to_path(line.output), object->bytes);
-      report.entries = cache.store.used();
-      return {.output = step->output, .errors = step->errors};
-    }
-  }
-  report.ran_a_tool = true;
-  ProcessResult result = run({.argv = argv, .separate_errors = true, .own_group = false});
-  if (result.ok() && !key.empty() && !hidden_input_in(text))
-    report.host_step = {key, result.output, result.errors};
   return result;
 }
 

@@ -12,9 +12,16 @@ bool is_output_of(const compiler::CompileLine& line, const std::string& file) {
 
 std::optional<ProcessResult> restore(const StoredCompile& stored, const compiler::CompileLine& line,
                                      cache::Store& store, CompileRecord& record) {
-  const auto is_allowed = [&](const auto& file) { return is_output_of(line, file.first); };
+  // Where a folder is missing, the compiler must get to say so.
+  const auto has_folder = [](const std::string& file) {
+    return file_state(to_text(to_path(file).parent_path() / ".")).kind == FileState::Kind::folder;
+  };
+  const auto is_allowed = [&](const auto& file) {
+    return is_output_of(line, file.first) && has_folder(file.first);
+  };
   const auto object = store.get<cache::Blob>(stored.object);
-  if (!object || !std::ranges::all_of(stored.other_files, is_allowed)) return std::nullopt;
+  if (!object || !has_folder(line.output) || !std::ranges::all_of(stored.other_files, is_allowed))
+    return std::nullopt;
   write_file(to_path(line.output), object->bytes);
   for (const auto& [path, bytes] : stored.other_files) write_named_file(to_path(path), bytes);
   // The next edit will need this object's kernels, however long the object itself has served.

@@ -13,12 +13,13 @@ std::string_view name_in(std::string_view path) { return path.substr(path.rfind(
 
 /// Only programs that are known to reach files and variables through the C library count as watched. A shell
 /// reads its variables directly, so it counts only while it runs a line of nvcc's.
-enum class Role { unknown, nvcc, driver, preprocessor, shell, line_of_nvcc };
+enum class Role { unknown, nvcc, driver, preprocessor, device_tool, shell, line_of_nvcc };
 
 Role role_of(const std::string& program) {
   const std::string_view name = name_in(program);
   if (name == "nvcc") return Role::nvcc;
   if (name == "cc1" || name == "cc1plus" || name == "as" || name.ends_with("-as")) return Role::preprocessor;
+  if (name == "ptxas" || name == "fatbinary") return Role::device_tool;  // Clang runs these itself.
   if (name == "dash" || name == "bash") return Role::shell;
   if (!compiler::names_compiler(program.c_str()) || name.ends_with("ccache")) return Role::unknown;
   return contains(name, "clang") ? Role::preprocessor : Role::driver;
@@ -45,7 +46,7 @@ class LogReader {
   }
 
   std::unordered_map<std::string_view, Sightings::Path> paths;
-  std::map<std::string_view, Role> written;
+  std::set<std::string_view> written;
 
  private:
   struct Process {
@@ -109,7 +110,7 @@ class LogReader {
         paths[text].found = true;
         return;
       case Seen::written:
-        written[text] = process.role;
+        written.insert(text);
         return;
       case Seen::variable:
         // Clang reads this whether or not the source asks for the date.
@@ -121,6 +122,7 @@ class LogReader {
       case Seen::local_time:
         return note_gap("it holds the time of day");
       case Seen::unfollowed:
+        if (process.role == Role::driver || process.role == Role::preprocessor) seen_.stream = text;
         return note_gap("it uses " + std::string(text) + " in a way that cannot be recorded");
       default:
         return take_path(event, text, process.role);
@@ -152,6 +154,13 @@ std::string without_last_slash(std::string_view path) {
 
 }  // namespace
 
+void Sightings::forget_output(const std::string& file) {
+  std::error_code absent;
+  std::erase_if(outputs, [&](const std::string& output) {
+    return fs::equivalent(to_path(output), to_path(file), absent);
+  });
+}
+
 Sightings Watch::sightings() const {
   Sightings seen{.start = start_};
   LogReader reader(settings_, seen);
@@ -162,10 +171,8 @@ Sightings Watch::sightings() const {
   const auto exists = [&](std::string_view path) {
     return file_state(to_text(folder_ / to_path(path))).kind != FileState::Kind::absent;
   };
-  for (const auto& [path, role] : reader.written) {
-    if (is_system_state(path) || !exists(path)) continue;
-    seen.outputs.emplace(path);
-    if (role == Role::nvcc) seen.outputs_of_nvcc.emplace(path);
+  for (const std::string_view path : reader.written) {
+    if (!is_system_state(path) && exists(path)) seen.outputs.emplace(path);
   }
   // Tools look at their working folder and at the one for temporary files, which differ from build to build.
   const Strings places = {to_text(folder_.empty() ? fs::current_path() : folder_), value_of("PWD"),
@@ -177,7 +184,7 @@ Sightings Watch::sightings() const {
 
   for (const auto& [path, sighting] : reader.paths) {
     if (names_open_file(path)) {
-      if (sighting.read && !seen.gap) seen.gap = "it reads " + std::string(path);
+      if (sighting.read) seen.gap = "it reads " + seen.stream.emplace(path);
       continue;
     }
     const auto starts = [&](const std::string& prefix) { return path.starts_with(prefix); };

@@ -47,6 +47,7 @@ void refuse_own_variables(Plan& plan, const Variables& variables) {
        "name the version with `cuda`, and the folder with the CUDAToolkit_ROOT environment variable"}};
   for (const auto& [name, fix] : owned) {
     if (!plan.variant.uses_cuda || !variables.in_matrix(name)) continue;
+    if (name == "CMAKE_CUDA_COMPILER" && compiles_with_clang(plan.variant)) continue;
     plan.findings.push_back({"cmake-option",
                              fmt::format("{}: `cmake` sets {}, which cuship pins", plan.variant.name, name),
                              fix, plan.variant.place("cmake")});
@@ -96,7 +97,10 @@ void offer_cccl(const Plan& plan, Variables& variables) {
 }
 
 void set_cuda_variables(Plan& plan, Variables& variables) {
-  const cuda::ArchList listed = list_for_cmake(plan);
+  const bool clang = compiles_with_clang(plan.variant);
+  const cuda::ArchList listed = clang ? plan.pins.archs : list_for_cmake(plan);
+  // CMake says only where PTX is not wanted, and a newer Clang adds none unasked.
+  if (clang) plan.cuda_flags.emplace_back("--cuda-include-ptx=all");
   const std::string list = listed.empty() ? "OFF" : join(to_strings(listed), ";");
   variables.set("CMAKE_CUDA_ARCHITECTURES", list);
   if (!plan.variant.arch_variable.empty()) {
@@ -116,7 +120,7 @@ void set_cuda_variables(Plan& plan, Variables& variables) {
                                           line_for(plan.variant.os, plan.cuda_flags));
   }
   if (const auto& toolkit = plan.facts.toolkit) {
-    variables.set("CMAKE_CUDA_COMPILER", to_text(toolkit->nvcc));
+    if (!clang) variables.set("CMAKE_CUDA_COMPILER", to_text(toolkit->nvcc));
     variables.set("CUDAToolkit_ROOT", to_text(toolkit->root));
   }
   offer_cccl(plan, variables);
@@ -134,7 +138,8 @@ void set_compilers(const Plan& plan, Variables& variables) {
   if (!compiler || compiler->kind == host::CompilerKind::msvc) return;
   if (!plan.variant.host_compiler.empty())
     variables.set_default("CMAKE_CXX_COMPILER", to_text(compiler->path));
-  if (plan.variant.uses_cuda && !variables.given("CMAKE_TOOLCHAIN_FILE")) {
+  if (plan.variant.uses_cuda && !variables.given("CMAKE_TOOLCHAIN_FILE") &&
+      !compiles_with_clang(plan.variant)) {
     variables.set_default("CMAKE_CUDA_HOST_COMPILER", to_text(compiler->path));
   }
 }

@@ -43,15 +43,32 @@ void add_cuda_variables(const Plan& plan, Environment& offered) {
   }
 }
 
-/// The job count, for each build tool that reads it from a variable.
-Environment job_variables(const Plan& plan) {
+/// The job count, for the tools that read it from a variable and that generate their own rules. A Makefile
+/// that someone wrote may rely on its targets being made in order, so make is not among them.
+Environment job_variables() {
   const std::string jobs(jobs_placeholder);
-  std::string own_flags = plan.variant.env.contains("MAKEFLAGS") ? " " + plan.env.at("MAKEFLAGS") : "";
-  if (plan.options.shard) own_flags += " -k";  // A link may fail for want of another shard's code.
-  return {{"CUSHIP_JOBS", jobs},
-          {"MAX_JOBS", jobs},
-          {"CMAKE_BUILD_PARALLEL_LEVEL", jobs},
-          {"MAKEFLAGS", "-j" + jobs + own_flags}};
+  return {{"CUSHIP_JOBS", jobs}, {"MAX_JOBS", jobs}, {"CMAKE_BUILD_PARALLEL_LEVEL", jobs}};
+}
+
+Environment command_variables(const Plan& plan) {
+  Environment variables = job_variables();
+  // A link may fail for want of another shard's code.
+  const std::string own_flags = plan.variant.env.contains("MAKEFLAGS") ? " " + plan.env.at("MAKEFLAGS") : "";
+  if (plan.options.shard) variables["MAKEFLAGS"] = "-k" + own_flags;
+  return variables;
+}
+
+/// What `exec -j` asks for. With jobs, make would start on all its goals at once, so one that has several, as
+/// in `make clean all`, stays serial.
+Environment asked_job_variables(const Strings& argv) {
+  Environment variables = job_variables();
+  const auto gives_jobs = [](const std::string& word) {
+    return word.starts_with("-j") || word.starts_with("--jobs");
+  };
+  if (std::ranges::none_of(argv, gives_jobs))
+    variables["MAKEFLAGS"] = "-j" + std::string(jobs_placeholder) +
+                             R"( --eval=$$(if\ $$(word\ 2,$$(MAKECMDGOALS)),.NOTPARALLEL:))";
+  return variables;
 }
 
 /// `own` is the steps' environment. Its variables can be named in the commands, as can those `offered`.
@@ -87,25 +104,26 @@ void plan_command_steps(Plan& plan) {
                                  : "the repository, in " + to_text(plan.workspace.subfolder);
   plan.reasons.push_back({"command", "runs in a fresh copy of " + copied +
                                          (variant.pythons.empty() ? "" : ", for each Python")});
-  if (variant.pythons.empty()) return add_commands(plan, variant.commands, offered, job_variables(plan));
+  if (variant.pythons.empty()) return add_commands(plan, variant.commands, offered, command_variables(plan));
   const std::vector<Strings> commands =
       variant.commands.empty() ? std::vector<Strings>{plan_pip_wheel(plan)} : variant.commands;
   for (const host::Python& python : plan.facts.pythons) {
     Environment own = python_variables(plan, python, inherited_path);
-    own.merge(job_variables(plan));
+    own.merge(command_variables(plan));
     add_commands(plan, commands, offered, own, python.name());
     if (plan.options.shard) break;  // The other Pythons have the same kernels.
   }
 }
 
-void plan_exec_step(Plan& plan, const Strings& argv) {
+void plan_exec_step(Plan& plan, const Strings& argv, bool gives_jobs) {
   if (!plan.variant.host_compiler.empty()) plan.env["CXX"] = plan.variant.host_compiler;
   if (!plan.pins.archs.empty()) add_list_variables(plan, plan.env);
   if (plan.variant.uses_cuda) add_cuda_variables(plan, plan.env);
   if (plan.facts.toolkit) put_toolkit_on_path(plan);
 
   Step& step = plan.compile.emplace_back(compile_step(plan, "command", argv));
-  for (const auto& [name, value] : job_variables(plan)) {
+  step.env["CUSHIP_JOBS"] = jobs_placeholder;
+  for (const auto& [name, value] : gives_jobs ? asked_job_variables(argv) : Environment{}) {
     if (build_variable(plan, name).empty()) step.env[name] = value;
   }
   if (plan.variant.os != Os::windows) return;

@@ -11,7 +11,7 @@ void plan_cmake_steps(Plan& plan);
 void plan_command_steps(Plan& plan);
 
 /// The one step of `cuship exec`.
-void plan_exec_step(Plan& plan, const Strings& argv);
+void plan_exec_step(Plan& plan, const Strings& argv, bool gives_jobs);
 
 /// Leads the build to the sysroot's compilers, if it has one.
 void plan_sysroot(Plan& plan);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/clang_line.hpp"
 #include "compiler/nvcc_line.hpp"
 #include "cuda/gpus.hpp"
 #include "cuda/toolkits.hpp"
@@ -101,11 +102,20 @@ const config::Profile::Pin* take_profile(Pins& pins, const config::Variant& vari
   return &pin->second;
 }
 
+void fit_list_to_clang(Pins& pins) {
+  const cuda::ArchList made = compiler::as_clang_makes(pins.archs);
+  if (made != cuda::list_of(cuda::targets_of(pins.archs)))
+    pins.reasons.push_back(
+        {"archs", "Clang makes a cubin for every architecture", join(to_strings(made), ";")});
+  pins.archs = made;
+}
+
 void choose_compression(Pins& pins, const config::Variant& variant) {
   const std::string& asked = variant.compress_mode;
   const auto explain = [&](const std::string& why) {
     pins.reasons.push_back({"compression", why, pins.compress_mode.value_or("")});
   };
+  if (compiles_with_clang(variant)) return explain("left out: cuship sets none for Clang");
   if (const auto own = compiler::compress_mode_in(user_cuda_flags(variant))) {
     pins.compress_mode = own;
     if (!cuda::supports_compress_mode(*pins.cuda)) {
@@ -145,6 +155,10 @@ void choose_compression(Pins& pins, const config::Variant& variant) {
 
 }  // namespace
 
+bool compiles_with_clang(const config::Variant& variant) {
+  return compiler::is_clang(variant.cmake_value("CMAKE_CUDA_COMPILER").value_or(""));
+}
+
 Strings user_cuda_flags(const config::Variant& variant) {
   const auto in_env = variant.env.find("CUDAFLAGS");
   Strings flags = words_for(variant.os, in_env == variant.env.end() ? "" : in_env->second);
@@ -177,6 +191,7 @@ Pins pin_variant(const config::Variant& variant, const std::optional<Version>& t
   }
   check_targets(pins, variant, toolkit_targets, list);
   check_family_clash(pins, variant, list);
+  if (compiles_with_clang(variant)) fit_list_to_clang(pins);
   choose_compression(pins, variant);
   return pins;
 }

@@ -35,4 +35,7 @@ Strings user_cuda_flags(const config::Variant& variant);
 /// Whether the variant is for Jetson and its like alone.
 bool promises_only_tegra(const config::Variant& variant);
 
+/// Whether the variant gives CMake a Clang in place of nvcc.
+bool compiles_with_clang(const config::Variant& variant);
+
 }  // namespace cuship::plan

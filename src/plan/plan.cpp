@@ -204,7 +204,7 @@ void plan_compiles(Plan& plan) {
   plan.reasons.insert(plan.reasons.end(), plan.pins.reasons.begin(), plan.pins.reasons.end());
   if (variant.force_archs) {
     plan.forced_archs = cuda::to_gencode_flags(plan.pins.archs);
-    plan.reasons.push_back({"force", "the list replaces the project's own in every nvcc command"});
+    plan.reasons.push_back({"force", "the list replaces the project's own in every CUDA compile"});
   }
   plan_jobs(plan);
   expand_environment(plan);
@@ -300,11 +300,11 @@ Plan make_plan(const config::Project& project, const config::Variant& variant, c
 }
 
 Plan make_exec_plan(const config::Project& project, const config::Variant& variant, const Facts& facts,
-                    const Strings& argv, const fs::path& workspace) {
+                    const Strings& argv, const fs::path& workspace, bool gives_jobs) {
   Plan plan{
       .project = project, .variant = variant, .facts = facts, .workspace = {workspace}, .in_place = true};
   plan_compiles(plan);
-  plan_exec_step(plan, argv);
+  plan_exec_step(plan, argv, gives_jobs);
   return plan;
 }
 

@@ -68,7 +68,7 @@ struct Plan {
 
   Pins pins;
   Strings cuda_flags;    ///< The user's and ours, less the architectures that CMake passes itself.
-  Strings forced_archs;  ///< With force-archs, the -gencode flags that replace those of every nvcc command.
+  Strings forced_archs;  ///< With force-archs, the -gencode flags that replace those of every CUDA compile.
   Parallelism parallelism;
   std::optional<CachePlan> cache;
   Workspace workspace;
@@ -96,8 +96,9 @@ Plan make_plan(const config::Project& project, const config::Variant& variant, c
 
 /// The plan of `cuship exec`: one step that runs `argv` in the project's source folder, and no artifact. Of
 /// `variant`, only its pin and its settings for compiling count. With no `cuda`, its `archs` are the pin.
+/// Only with `gives_jobs` is the command told to run jobs in parallel.
 Plan make_exec_plan(const config::Project& project, const config::Variant& variant, const Facts& facts,
-                    const Strings& argv, const fs::path& workspace);
+                    const Strings& argv, const fs::path& workspace, bool gives_jobs);
 
 /// The configure, compile and install steps in order, as they run with this many jobs.
 std::vector<Step> steps_of(const Plan& plan, int jobs);

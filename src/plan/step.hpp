@@ -12,7 +12,7 @@ namespace cuship::plan {
 
 /// The job count, which falls when a compile is killed for memory. Only compile steps hold it.
 inline constexpr std::string_view jobs_placeholder = "${CUSHIP_JOBS}";
-/// A folder that is made for the step, and removed after it.
+/// A folder that is made when the step runs.
 inline constexpr std::string_view temporary_placeholder = "<temporary folder>";
 /// The packed files. As a whole word of a command it stands for a word each; a variable has one to a line.
 inline constexpr std::string_view archives_placeholder = "${CUSHIP_ARCHIVES}";

@@ -6,12 +6,10 @@
 
 namespace cuship::plan {
 
-// The files in the step's temporary folder.
-inline constexpr const char* interceptor_name = "interceptor.so";
-inline constexpr const char* nvcc_log_name = "nvcc.csv";
-
-/// The flag at the start of NVCC_PREPEND_FLAGS that makes nvcc log its work in `folder`.
-std::string nvcc_log_flag(std::string_view folder);
+/// The log of the build that has `workspace`. `folder` is the one with cuship's libraries.
+fs::path nvcc_log_in(std::string_view folder, const Workspace& workspace);
+/// The flag at the start of NVCC_PREPEND_FLAGS that makes nvcc log its work.
+std::string nvcc_log_flag(const fs::path& log);
 
 /// A step that runs the project's compiles in the build folder, and watches them.
 Step compile_step(const Plan& plan, std::string name, Strings argv);

@@ -35,8 +35,8 @@ struct Workspace {
   fs::path copy_date() const { return root / "copy-date"; }
   fs::path hook() const { return root / "hook.cmake"; }
   fs::path pin_hook() const { return root / "pin.cmake"; }
-  fs::path interceptor() const { return root / "interceptor.so"; }
-  fs::path watcher() const { return root / "watcher.so"; }
+  /// See launcher/interceptor/binary_log.cpp.
+  fs::path binary_log() const { return root / "binaries"; }
   fs::path launcher_settings() const { return root / "launcher.json"; }
   /// Links to the toolkit's parts, for builds that find them by way of nvcc's path.
   fs::path toolkit() const { return root / "toolkit"; }

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "base/foreground.hpp"
 #include "base/redaction.hpp"
 #include "base/sha256.hpp"
 #include "build/compile_watch.hpp"
+#include "build/list_check.hpp"
 #include "build/pin_check.hpp"
 #include "build/source_gates.hpp"
 #include "build/workspace.hpp"
@@ -23,14 +25,15 @@ config::Project project_of_current_folder() {
 }
 
 /// The workspace holds only the launchers' small files. It lies with the compilers' own temporary files, so
-/// that no fault of the cache's disk reaches a compile, unless that place cannot hold the libraries that
-/// cuship preloads.
+/// that no fault of the cache's disk reaches a compile. Most commands do not mind a TMPDIR that is missing.
 fs::path place_for_workspace() {
-  if (allows_programs(temporary_folder())) return temporary_folder();
-  return host::cache_folder() / "work";
+  std::error_code missing;
+  const fs::path usual = fs::temp_directory_path(missing);
+  return !on_windows && (missing || write_denial(usual)) ? "/tmp" : temporary_folder();
 }
 
-plan::Plan plan_to_exec(config::Variant variant, const Strings& argv, const fs::path& workspace) {
+plan::Plan plan_to_exec(config::Variant variant, const Strings& argv, const fs::path& workspace,
+                        bool gives_jobs) {
   if (variant.os != host::this_os()) {
     throw Error(Failure::input, fmt::format("{} is for {}", variant.name, to_string(variant.os)),
                 "name a variant for this system", variant.place("os"));
@@ -47,7 +50,7 @@ plan::Plan plan_to_exec(config::Variant variant, const Strings& argv, const fs::
     throw host::missing_toolkit(prober.machine().toolkits, variant.cuda, variant.place("cuda"));
   // The user's build has the environment that it needs, so Visual Studio is not entered.
   const plan::Facts facts = prober.probe_facts(variant, probe::Depth::quick);
-  plan::Plan plan = plan::make_exec_plan(prober.project(), variant, facts, argv, workspace);
+  plan::Plan plan = plan::make_exec_plan(prober.project(), variant, facts, argv, workspace, gives_jobs);
   if (has_errors(plan.findings)) throw Error(Failure::input, errors_in(plan.findings));
   return plan;
 }
@@ -72,28 +75,45 @@ Findings check_strays(const Strings& sources) {
            "have the build pass LD_PRELOAD and the CUSHIP_ variables on to its compilers"}};
 }
 
-}  // namespace
-
-ExecOutcome exec(config::Variant variant, const Strings& argv) {
-  const TempFolder workspace(place_for_workspace());
-  const plan::Plan plan = plan_to_exec(std::move(variant), argv, workspace.path());
-  const build::CompileWatch watch(plan.workspace);
-  const launcher::LauncherSettings launcher = build::set_up_launcher(plan, &watch);
-
-  Command command =
-      plan::command_for(plan, watch.watched(plan::with_jobs(plan.compile.at(0), plan.parallelism.jobs)));
-  command.argv = argv;  // The user's words are not searched for placeholders.
-  command.own_group = false;
-  command.share_streams = true;
-  ExecOutcome outcome{run(command).exit_code, plan.parallelism.jobs, plan.cache, {}, plan.findings};
-
+void check_compiles(const plan::Plan& plan, const launcher::LauncherSettings& launcher,
+                    const build::CompileWatch& watch, ExecOutcome& outcome) {
   const std::vector<launcher::CompileRecord> records = launcher::read_records(launcher.records());
+  const Strings strays = watch.stray_sources();
+  if (outcome.ending.ok()) append(outcome.findings, build::check_list_applied(plan, records, strays));
+  if (has_errors(outcome.findings)) outcome.ending.exit_code = static_cast<int>(Failure::check);
   build::CompileStats stats = build::record_stats(plan, launcher, records, plan.facts.measured);
   outcome.cache = std::move(stats.cache);
   append(outcome.findings, stats.findings);
   append(outcome.findings, check_pin_held(plan, records));
   append(outcome.findings, build::check_native_cpu(plan, records));
-  append(outcome.findings, check_strays(watch.stray_sources()));
+  append(outcome.findings, check_strays(strays));
+}
+
+}  // namespace
+
+ExecOutcome exec(config::Variant variant, const Strings& argv, bool gives_jobs) {
+  const SharedFolder workspace(place_for_workspace());
+  const plan::Plan plan = plan_to_exec(std::move(variant), argv, workspace.path(), gives_jobs);
+  const build::CompileWatch watch(plan.workspace);
+  const launcher::LauncherSettings launcher = build::set_up_launcher(plan, &watch);
+  write_file(plan.workspace.binary_log(), "");
+
+  Command command =
+      plan::command_for(plan, watch.watched(plan::with_jobs(plan.compile.at(0), plan.parallelism.jobs)));
+  command.argv = argv;  // The user's words are not searched for placeholders.
+  ExecOutcome outcome{run_in_foreground(command), plan.parallelism.jobs, plan.cache, {}, plan.findings};
+  if (!outcome.ending.errors.empty()) {
+    outcome.findings = {{"", fmt::format("cannot run {}: {}", argv.front(), outcome.ending.errors),
+                         "check its name and its permissions, and that its folder is on PATH"}};
+    return outcome;
+  }
+  try {
+    check_compiles(plan, launcher, watch, outcome);
+  } catch (const std::exception& problem) {
+    // The command may have deleted anything, even its working folder. Its status still stands.
+    outcome.findings.push_back(
+        {"cache-failed", std::string("cuship could not sum up the compiles: ") + problem.what()});
+  }
   return outcome;
 }
 

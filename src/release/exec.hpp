@@ -4,21 +4,23 @@
 
 #include <optional>
 
+#include "base/process.hpp"
 #include "build/cache_stats.hpp"
 #include "config/matrix.hpp"
 
 namespace cuship::release {
 
 struct ExecOutcome {
-  int exit_code = 0;  ///< The command's.
+  /// The command's. If that succeeded and a finding is an error, it is a failed check's instead.
+  ProcessResult ending;
   int jobs = 1;
   std::optional<plan::CachePlan> cache_plan;
   build::CacheUse cache;
-  Findings findings;  ///< None is an error.
+  Findings findings;
 };
 
-/// Runs `argv` in the current folder, with this process's streams. `variant` is as plan::make_exec_plan()
-/// takes it. Throws only if the command cannot start, or is interrupted.
-ExecOutcome exec(config::Variant variant, const Strings& argv);
+/// Runs `argv` in the current folder, with this process's streams. The rest is as plan::make_exec_plan()
+/// takes it. Throws only before the command has started.
+ExecOutcome exec(config::Variant variant, const Strings& argv, bool gives_jobs);
 
 }  // namespace cuship::release

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "audit/sources.hpp"
+#include "base/stopwatch.hpp"
 #include "build/audit_request.hpp"
 #include "build/compile.hpp"
 #include "build/configure.hpp"
@@ -222,9 +223,11 @@ class Sequence {
 
   /// Returns the times of what was compiled now. Statistics are recorded also when the compile fails.
   plan::Measurements compile(const std::vector<plan::Step>& steps, const plan::Measurements& measured) {
+    const Stopwatch clock;
     const auto record_stats = [&] {
-      const build::CompileStats stats =
-          build::record_stats(plan_, launcher_, launcher::read_records(launcher_.records()), measured);
+      const std::vector<launcher::CompileRecord> records = launcher::read_records(launcher_.records());
+      log_.check(build::check_serial_command(plan_, records, clock.seconds()));
+      const build::CompileStats stats = build::record_stats(plan_, launcher_, records, measured);
       outcome_.cache = stats.cache;
       outcome_.slowest = stats.slowest;
       log_.check(stats.findings);

@@ -76,7 +76,7 @@ TEST(NvccLine, EveryReaderSplitsAListAtItsCommasAsNvccDoes) {
   const Scratch scratch;
   scratch.write("one", "-DA");
   scratch.write("two", "-DB");
-  EXPECT_THAT(compiler::expand_option_files({"nvcc", "-optf", "one,two"}, scratch.path()),
+  EXPECT_THAT(compiler::expand_response_files({"nvcc", "-optf", "one,two"}, scratch.path()).argv,
               ElementsAre("nvcc", "-DA", "-DB"));
 }
 

@@ -33,7 +33,9 @@ TEST(Exec, PassesTheStreamsTheWordsAndTheExitStatusThrough) {
 
   EXPECT_EQ(scratch.cuship({"exec"}).exit_code, 2);
   EXPECT_EQ(scratch.cuship({"exec", "--archs", "native", "--", "true"}).exit_code, 2);
-  EXPECT_THAT(scratch.cuship({"exec", "--", "no-such-build"}).errors, HasSubstr("cannot run no-such-build"));
+  const ProcessResult missing = scratch.cuship({"exec", "--", "no-such-build"});
+  EXPECT_THAT(missing.errors, HasSubstr("cannot run no-such-build"));
+  EXPECT_EQ(missing.exit_code, 127);
 }
 
 TEST(Exec, OffersTheJobCountButKeepsTheUsersOwnVariables) {

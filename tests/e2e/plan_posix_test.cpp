@@ -1,5 +1,6 @@
 // `plan` shows every file that `build` writes, and every variable that it sets.
 
+#include <regex>
 #include <set>
 
 #include "e2e/project.hpp"
@@ -68,11 +69,9 @@ class PlanAndBuild : public ::testing::Test {
     Environment seen;
     for (const std::string& entry : split_exactly(read_file(scratch / record), '\0')) {
       if (entry.empty()) continue;
-      std::string value = entry.substr(entry.find('=') + 1);
-      const std::string temporary = to_text(scratch / "tmp/cuship-");
-      if (const auto at = value.find(temporary); at != std::string::npos)
-        value.replace(at, temporary.size() + random_token().size(), "<temporary folder>");
-      seen[entry.substr(0, entry.find('='))] = value;
+      static const std::regex temporary("[a-z/]+/cuship-[0-9]+/[0-9a-f]{16}");
+      seen[entry.substr(0, entry.find('='))] =
+          std::regex_replace(entry.substr(entry.find('=') + 1), temporary, "<temporary folder>");
     }
     EXPECT_EQ(seen, expected) << record;
   }

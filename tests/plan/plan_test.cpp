@@ -153,7 +153,9 @@ TEST(Plan, GivesACommandTheListInEverySpelling) {
   EXPECT_EQ(plan.env.at("TORCH_CUDA_ARCH_LIST"), "8.0;9.0+PTX");
   EXPECT_THAT(plan.env.at("NVCC_GENCODE"), HasSubstr("-gencode=arch=compute_90,code=compute_90"));
   EXPECT_EQ(plan.env.at("NVCC_APPEND_FLAGS"), "-compress-mode=size");
-  EXPECT_EQ(plan::with_jobs(plan.compile.at(0), plan.parallelism.jobs).env.at("MAKEFLAGS"), "-j4");
+  const plan::Step step = plan::with_jobs(plan.compile.at(0), plan.parallelism.jobs);
+  EXPECT_EQ(step.env.at("CUSHIP_JOBS"), "4");
+  EXPECT_FALSE(step.env.contains("MAKEFLAGS"));
   EXPECT_THAT(plan.compile.at(0).argv,
               ElementsAre("make", "PREFIX=" + to_text(plan.workspace.stage()), "$OTHER"));
 }

@@ -44,18 +44,41 @@ std::string complaint_in(const ProcessResult& result) {
 
 DevicePass::DevicePass(const CompileGroup& unit, const cuda::ArchList& listed, cuda::Arch arch,
                        const Environment& env)
-    : preprocessor_{.folder = unit.folder, .env = env, .separate_errors = true} {
+    : preprocessor_{.folder = unit.folder, .env = env, .separate_errors = true},
+      is_clangs_(unit.is_clangs()) {
   // What these variables add is among the unit's flags already.
   for (const char* name : compiler::nvcc_variables) preprocessor_.env[name] = "";
   preprocessor_.env["SOURCE_DATE_EPOCH"] = "1";  // So that __TIME__ is no difference.
   const bool has_target = read_commands(unit, arch) || read_commands(unit, {arch.number});
   if (!has_target && !read_commands(unit, {listed.at(0).source.number}))
-    throw Error(Failure::check, nvcc_errors_);
+    throw Error(Failure::check, driver_errors_);
+  if (is_clangs_ && !has_target)
+    preprocessor_.argv.insert(preprocessor_.argv.end(), {"-U__CUDA_ARCH__", "-D__CUDA_ARCH__="});
   define("__CUDA_ARCH__", std::to_string(arch.number * 10));
   define("__CUDA_ARCH_LIST__", arch_list_value(listed));
 }
 
+bool DevicePass::make_clangs_commands(const CompileGroup& unit, cuda::Arch arch) {
+  Command asking = preprocessor_;
+  asking.argv = unit.clang_device_pass(arch);
+  front_end_ = asking;
+  for (const std::string& header : unit.forced_includes)
+    asking.argv.insert(asking.argv.end(), {"-include", header});
+  asking.argv.insert(asking.argv.end(), {"-E", "-dD", "-x", "cuda", to_text(unit.sources.at(0))});
+  preprocessor_.argv = asking.argv;
+  asking.argv.emplace_back("-###");
+  const ProcessResult result = run(asking);
+  driver_errors_ = complaint_in(result);
+  clang_version_ = result.errors.substr(0, result.errors.find('\n'));
+  front_end_.unset = {compiler::watch_log_variable};
+  front_end_.env.erase(compiler::watch_log_variable);
+  front_end_.argv.insert(front_end_.argv.end(), {"-nocudainc", "-nocudalib", "-g0", "-fuse-cuid=none", "-S",
+                                                 "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+  return result.ok() && !contains(result.errors, " error: ");
+}
+
 bool DevicePass::read_commands(const CompileGroup& unit, cuda::Arch arch) {
+  if (is_clangs_) return make_clangs_commands(unit, arch);
   Command nvcc = preprocessor_;
   nvcc.argv = ptx_command(unit, arch);
   const ProcessResult result = run(nvcc);
@@ -63,7 +86,7 @@ bool DevicePass::read_commands(const CompileGroup& unit, cuda::Arch arch) {
   const auto cicc = std::ranges::find_if(
       steps.commands, [](const Strings& words) { return to_path(words.at(0)).stem() == "cicc"; });
   if (!result.ok() || cicc == steps.commands.end() || cicc == steps.commands.begin()) {
-    nvcc_errors_ = result.ok() ? "nvcc --dryrun shows no device pass" : complaint_in(result);
+    driver_errors_ = result.ok() ? "nvcc --dryrun shows no device pass" : complaint_in(result);
     return false;
   }
   for (const char* name : {"PATH", "LD_LIBRARY_PATH", "NVVMIR_LIBRARY_DIR", "INCLUDE"}) {
@@ -96,6 +119,7 @@ std::string DevicePass::preprocess() const {
 }
 
 std::string DevicePass::front_end_identity() const {
+  if (is_clangs_) return clang_version_ + join(front_end_.argv, " ");
   Strings words =
       compiler::DeviceToolLine{{front_end_.argv.begin() + 1, front_end_.argv.end()}}.optimiser_options();
   for (const std::string& word : preprocessor_.argv) {
@@ -104,16 +128,26 @@ std::string DevicePass::front_end_identity() const {
   return join(words, " ");
 }
 
-std::optional<bool> DevicePass::have_same_ir(const std::string& one, const std::string& other) const {
-  const TempFolder folder;  // One for both, since the IR names the folder that it was made in.
-  write_file(folder.path() / "id", "_unit");  // cicc would choose a name for internal symbols at random.
+Command DevicePass::writing_ir_in(const fs::path& folder) const {
+  Command command = front_end_;
+  if (is_clangs_) {
+    command.argv.insert(command.argv.end(),
+                        {"-x", "cuda-cpp-output", to_text(folder / "text.ii"), "-o", to_text(folder / "ir")});
+    return command;
+  }
+  write_file(folder / "id", "_unit");  // cicc would choose a name for internal symbols at random.
   compiler::DeviceToolLine line{compiler::DeviceToolLine{front_end_.argv}.optimiser_options()};
   std::erase(line.words, "--gen_module_id_file");
   line.words.insert(line.words.end(), {"--orig_src_file_name", "unit.cu", "--orig_src_path_name", "unit.cu",
                                        "--module_id_file_name", "id", "text.ii"});
-  Command command = front_end_;
   command.argv = line.writing_ir("ir").words;
-  command.folder = folder.path();
+  command.folder = folder;
+  return command;
+}
+
+std::optional<bool> DevicePass::have_same_ir(const std::string& one, const std::string& other) const {
+  const TempFolder folder;  // One for both, since the IR names the folder that it was made in.
+  const Command command = writing_ir_in(folder.path());
   std::set<std::string> digests;
   for (const std::string* text : {&one, &other}) {
     write_file(folder.path() / "text.ii", *text);

@@ -176,11 +176,12 @@ class GroupSearch {
     for (const auto& [name, text] : skeleton.files) write_file(folder.path() / name, text);
     watching_.temporary_folders = {folder.path()};
     watching_.ran_commands = true;
-    Command command{group_.argv, group_.folder, watching_.env};
+    Command command{group_.is_clangs() ? group_.clang_device_pass() : group_.argv, group_.folder,
+                    watching_.env};
     command.env.insert(env.begin(), env.end());
     for (const char* name : compiler::nvcc_variables) command.env[name] = "";  // They are among the flags.
-    command.argv.insert(command.argv.end(),
-                        {"-w", "-E", "-x", "cu", to_text(folder.path() / Skeleton::main_file)});
+    command.argv.insert(command.argv.end(), {"-w", "-E", "-x", group_.is_clangs() ? "cuda" : "cu",
+                                             to_text(folder.path() / Skeleton::main_file)});
     command.separate_errors = true;
     const ProcessResult result = run(command, [&](std::string_view line) { reader.read(line); });
     if (result.ok() && reader.passes == skeleton.passes) return;

@@ -2,21 +2,25 @@
 
 #include "base/fields.hpp"
 #include "base/interrupt.hpp"
+#include "compiler/clang_line.hpp"
 
 namespace cuship::audit {
 namespace {
 
 CompileGroup flags_of(const compiler::CompileCommand& command, const Environment& environment) {
   CompileGroup group{command.folder};
-  Strings argv = compiler::with_nvcc_variables(
-      {std::find_if(command.argv.begin(), command.argv.end(), compiler::is_nvcc), command.argv.end()},
-      environment);
+  Strings argv = compiler::clang_command_in(command.argv);
+  if (argv.empty()) {
+    argv = compiler::with_nvcc_variables(
+        {std::find_if(command.argv.begin(), command.argv.end(), compiler::is_nvcc), command.argv.end()},
+        environment);
+  }
   if (environment.contains("CPATH")) {
     for (const std::string& folder : split(environment.at("CPATH"), std::string(1, path_list_separator()))) {
       argv.push_back("-I" + folder);
     }
   }
-  for (const compiler::Argument& argument : compiler::read_arguments(argv)) {
+  for (const compiler::Argument& argument : compiler::read_arguments(argv, compiler::syntax_of(argv))) {
     const bool is_source =
         (command.folder / to_path(argument.words.front())).lexically_normal() == command.file;
     if (argument.is("-include")) {
@@ -146,6 +150,20 @@ std::vector<CompileGroup> group_by_flags(const std::vector<compiler::CompileComm
     group->sources.push_back(command.file);
   }
   return groups;
+}
+
+bool CompileGroup::is_clangs() const { return compiler::is_clang(argv.at(0)); }
+
+Strings CompileGroup::clang_device_pass(std::optional<cuda::Arch> arch) const {
+  compiler::Arguments arguments = compiler::read_arguments(argv, compiler::Driver::gcc_like);
+  std::erase_if(arguments, [](const compiler::Argument& argument) {
+    return argument.has(compiler::Option::architecture);
+  });
+  Strings words = compiler::words_of(arguments);
+  if (const Strings listed = compiler::device_passes_of(argv); !arch) arch = cuda::parse_arch(listed.front());
+  if (arch) words.push_back("--cuda-gpu-arch=sm_" + to_string(*arch));
+  words.insert(words.end(), {"--cuda-device-only", "-w"});
+  return words;
 }
 
 Strings group_key(const CompileGroup& group) {

@@ -14,12 +14,16 @@ namespace cuship::audit {
 
 struct CompileGroup {
   fs::path folder;
-  Strings argv;  ///< nvcc and its flags, less the input, the outputs and forced includes.
+  Strings argv;  ///< The compiler and its flags, less the input, the outputs and forced includes.
   Strings forced_includes;
   std::vector<fs::path> sources;
+
+  bool is_clangs() const;
+  /// Clang and its flags for the device code of `arch` alone, or else of one of the group's architectures.
+  Strings clang_device_pass(std::optional<cuda::Arch> arch = {}) const;
 };
 
-/// The CUDA files, grouped by their flags in order of first appearance. Commands that are not nvcc's are left
+/// The CUDA files, grouped by their flags in order of first appearance. Other commands are left
 /// out. What `environment` adds to a command, as NVCC_APPEND_FLAGS and CPATH do, becomes flags.
 std::vector<CompileGroup> group_by_flags(const std::vector<compiler::CompileCommand>& commands,
                                          const Environment& environment);

@@ -2,7 +2,10 @@
 // whatever C++ runtime that process brings, so it uses the C library alone.
 
 #include <alloca.h>
+#include <fcntl.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <climits>
@@ -14,10 +17,6 @@ extern "C" {
 
 /// Only glibc has this, and only glibc gives a library's constructor the program's arguments.
 [[gnu::weak]] const char* gnu_get_libc_version();
-
-/// AddressSanitizer otherwise refuses to run a program into which another library was loaded first.
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
-const char* __asan_default_options() { return "verify_asan_link_order=0"; }
 }
 
 namespace {
@@ -25,13 +24,31 @@ namespace {
 using cuship::compiler::names_compiler;
 using cuship::compiler::variable_in;
 
+/// ldd would list cuship's libraries among a program's own, and scripts copy what it lists. They come last.
+void leave_environment(char** environment) {
+  char* libraries = variable_in(environment, "LD_PRELOAD");
+  char* ours = libraries == nullptr ? nullptr : std::strstr(libraries, cuship::compiler::interceptor_name);
+  if (ours == nullptr) return;
+  while (ours != libraries && *ours != ':') --ours;
+  *ours = '\0';
+}
+
+/// Not so once the build has ended, nor for another user, who must not write to the build's cache. The kernel
+/// is asked directly, since fakeroot changes the C library's answers.
+bool is_own_file(const char* path) {
+  struct stat status {};
+  return syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0 && status.st_uid == syscall(SYS_geteuid);
+}
+
 [[gnu::constructor]] void intercept(int argc, char** argv, char** environment) {
   if (gnu_get_libc_version == nullptr || argc < 1) return;
   const char* cuship = variable_in(environment, cuship::compiler::intercept_program_variable);
   const char* settings = variable_in(environment, cuship::compiler::intercept_settings_variable);
   const auto* started_as =
       reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
-  if (cuship == nullptr || settings == nullptr || started_as == nullptr || !names_compiler(started_as))
+  if (started_as == nullptr) return;
+  if (std::strcmp(cuship::compiler::last_name_in(started_as), "ldd") == 0) leave_environment(environment);
+  if (cuship == nullptr || settings == nullptr || !names_compiler(started_as) || !is_own_file(settings))
     return;
   // A script of such a name is left to run. The compiler that it starts is met in turn.
   char program[PATH_MAX] = {};
