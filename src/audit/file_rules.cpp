@@ -106,9 +106,13 @@ std::optional<std::string> other_toolkit(const binary::Binary& file, const std::
   const cuda::ToolkitFacts* facts = cuda::find_toolkit_facts(*named);
   for (const binary::Module& module : file.modules) {
     if (!module.has_kernels || !module.registered) continue;
+    // Clang writes the newest PTX that it knows, so PTX counts only where no cubin names the toolkit.
+    const bool is_named = std::ranges::any_of(
+        module.images, [](const binary::Image& image) { return image.toolkit.has_value(); });
     for (const binary::Image& image : module.images) {
       if (image.toolkit && *image.toolkit != named->release()) return "CUDA " + to_string(*image.toolkit);
-      if (image.type != binary::ImageType::ptx || facts == nullptr || image.ptx_isa == facts->ptx_isa)
+      if (is_named || image.type != binary::ImageType::ptx || facts == nullptr ||
+          image.ptx_isa == facts->ptx_isa)
         continue;
       const auto maker =
           std::ranges::find(cuda::known_toolkits(), image.ptx_isa, &cuda::ToolkitFacts::ptx_isa);

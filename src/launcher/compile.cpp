@@ -243,7 +243,7 @@ ProcessResult compile(const LauncherSettings& settings, const compiler::CompileL
   std::optional<ProcessResult> result;
   if (!settings.store) {
     record.uncacheable_reason = "the cache is off";
-    return compiler.run_aloud("");
+    return line.source.empty() || stream_of(compiler.all_words()) ? compiler.run_aloud("") : compiler.run("");
   }
   try {
     CachedCompile(settings, named, line, module, compiler, record).run(result);

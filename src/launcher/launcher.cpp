@@ -29,7 +29,7 @@ Strings pinned(const LauncherSettings& settings, Strings argv) {
 bool shows_temporary_files(const LauncherSettings& settings, const compiler::CompileLine& line) {
   const Strings all_words = compiler::with_nvcc_variables(line.argv, current_environment());
   return settings.in_place &&
-         (compiler::passes_on_dependency_options(line) ||
+         (line.uncacheable_reason || compiler::passes_on_dependency_options(line) ||
           compiler::has_option(compiler::read_arguments(all_words), compiler::Option::uncacheable));
 }
 
@@ -54,8 +54,9 @@ compiler::CompileLine normalised(const LauncherSettings& settings, compiler::Com
       shows_temporary_files(settings, line))
     return line;
 
-  // The name of a temporary file, which holds the process id, would end up in the object's symbol table.
-  line.argv.emplace_back("--objdir-as-tempdir");
+  // The name of a temporary file, which holds the process id, would end up in the object's symbol table. For
+  // a C++ file it does not, and nvcc would leave its temporary file behind.
+  if (line.cuda) line.argv.emplace_back("--objdir-as-tempdir");
   // __FILE__ in the toolkit's own headers would tie the output to where it is installed.
   const std::string& root = settings.toolkit_root;
   if (root.starts_with('/') && is_plain_word(root) && root.find_first_of(",=") == std::string::npos)

@@ -84,6 +84,20 @@ TEST_F(GateComparison, FindsCodeThatOnlyTheSpecificTargetHas) {
   EXPECT_THAT(crossed_by(90), ElementsAre("k.cu:1 900a"));
 }
 
+TEST_F(GateComparison, ComparesTheDeviceCodeOfClangsCudaMode) {
+  const std::string unused =
+      "template <class U> __device__ U never_used() {\n#if __CUDA_ARCH__ >= 860\nreturn 1;\n#endif\n}\n";
+  commands.push_back({scratch.path(),
+                      scratch.write("k.cu", unused + kernel("*o = 1;")),
+                      "k.o",
+                      {cuda_clang(), "--cuda-path=" + to_text(cuda_root()), "--cuda-gpu-arch=sm_80",
+                       "--cuda-include-ptx=all", "-c", "k.cu"}});
+  EXPECT_THAT(crossed_by(90), IsEmpty());
+  scratch.write("k.cu", kernel("#if __CUDA_ARCH__ >= 890\n*o = 1;\n#else\n*o = 2;\n#endif"));
+  EXPECT_THAT(crossed_by(90), ElementsAre("k.cu:2 890"));
+  EXPECT_THAT(gates.findings, IsEmpty());
+}
+
 TEST_F(GateComparison, NamesTheConditionalAroundAMacroThatDiffers) {
   add_file("k.cu",
            "#if __CUDA_ARCH__ >= 860\n#define TILE 64\n#else\n#define TILE 32\n#endif\n"

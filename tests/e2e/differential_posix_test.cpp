@@ -13,10 +13,6 @@
 namespace cuship::test {
 namespace {
 
-std::int64_t number_in(const char* variable, std::int64_t otherwise) {
-  return parse_integer(get_env(variable).value_or("")).value_or(otherwise);
-}
-
 class Differential : public ::testing::TestWithParam<std::string> {
  protected:
   Differential() {

@@ -8,13 +8,6 @@ namespace {
 
 constexpr const char* plain_kernel = "__global__ void k(int* p) { *p = 1; }\n";
 
-std::string images_in(const Scratch& scratch, const std::string& file) {
-  const Json report = Json::parse(scratch.cuship({"audit", file, "--json"}).output);
-  Strings names;
-  for (const Json& image : report.at("images")) names.push_back(image.at("image"));
-  return join(names, " ");
-}
-
 }  // namespace
 
 TEST(Exec, PassesTheStreamsTheWordsAndTheExitStatusThrough) {
@@ -38,12 +31,44 @@ TEST(Exec, PassesTheStreamsTheWordsAndTheExitStatusThrough) {
   EXPECT_EQ(missing.exit_code, 127);
 }
 
-TEST(Exec, OffersTheJobCountButKeepsTheUsersOwnVariables) {
+TEST(Exec, GivesJobsOnlyWhenAskedAndKeepsTheUsersOwnVariables) {
   const Scratch scratch;
   EXPECT_EQ(must_exec(scratch, "echo $MAKEFLAGS $MAX_JOBS $SOURCE_DATE_EPOCH $CUDAARCHS", {"-j", "3"},
                       {{"MAKEFLAGS", "-s"}})
                 .output,
             "-s 3\n");
+  EXPECT_EQ(must_exec(scratch, "echo $MAKEFLAGS $MAX_JOBS $CMAKE_BUILD_PARALLEL_LEVEL").output, "\n");
+
+  // The first target waits a while for the second, which starts meanwhile only in a parallel make.
+  scratch.write(
+      "Makefile",
+      "all: one two\none:\n\t@timeout 2 sh -c 'until rm started; do sleep .1; done' 2>/dev/null && echo "
+      "parallel || echo serial\ntwo:\n\t@touch started\n");
+  EXPECT_EQ(must_exec(scratch, "make", {"-j", "2"}).output, "parallel\n");
+  EXPECT_EQ(must_exec(scratch, "make; rm started").output, "serial\n");
+  EXPECT_EQ(must_exec(scratch, "make one two; rm started", {"-j", "2"}).output, "serial\n");
+  EXPECT_EQ(scratch.cuship({"exec", "-j", "2", "--", "make", "-j2", "one", "two"}).output, "parallel\n");
+}
+
+TEST(Exec, AListThatTheBuildToolDidNotApplyIsAnError) {
+  const Scratch scratch;
+  scratch.write("k.cu", plain_kernel);
+  scratch.write("main.cu", std::string(plain_kernel) + "int main() {}\n");
+  scratch.write("Makefile", "k.o: k.cu\n\tnvcc -c k.cu\napp: main.cu\n\tnvcc main.cu -o app\n");
+  scratch.write("build.ninja", "rule nvcc\n  command = nvcc -c $in -o $out\nbuild n.o: nvcc k.cu\n");
+  const std::map<std::string, std::string> builds = {{"k.o", "make"}, {"app", "make app"}, {"n.o", "ninja"}};
+  for (const auto& [file, line] : builds) {
+    must_exec(scratch, line, {"--archs", "80-real"});
+    EXPECT_THAT(must_exec(scratch, line, {"--archs", "80-real"}).rules(), IsEmpty()) << line;
+    const Executed stale = exec(scratch, line, {"--archs", "90-real"});
+    EXPECT_EQ(stale.status, 1) << line;
+    EXPECT_THAT(stale.rules(), ElementsAre("archs-not-applied"));
+    EXPECT_THAT(stale.messages, HasSubstr("the code in " + file + " is sm_80"));
+    must_exec(scratch, "rm " + file + " && " + line, {"--archs", "90-real"});
+    EXPECT_EQ(images_in(scratch, file), "sm_90");
+  }
+  EXPECT_THAT(must_exec(scratch, "true", {"--archs", "90"}).messages, HasSubstr("compiled no CUDA file"));
+  EXPECT_EQ(exec(scratch, "env -u LD_PRELOAD nvcc -c k.cu", {"--archs", "90"}).status, 1);
 }
 
 TEST(Exec, CachesAMakefilesCudaAndCppWhateverPathStartsThem) {

@@ -35,6 +35,9 @@ Executed must_exec(const Scratch& scratch, const std::string& line, const String
 void write_nvcc_with_watched_cicc(const Scratch& scratch, const std::string& before,
                                   const std::string& after);
 
+/// The images that `cuship audit` finds in `file`, as in "sm_86 compute_86".
+std::string images_in(const Scratch& scratch, const std::string& file);
+
 /// The nvcc of "12.4" or of "13".
 std::string nvcc_of(const std::string& version);
 

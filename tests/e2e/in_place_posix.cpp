@@ -61,6 +61,13 @@ void write_nvcc_with_watched_cicc(const Scratch& scratch, const std::string& bef
                  fmt::format("{}; {} \"$@\" && {}", before, to_text(root / "nvvm/bin/cicc"), after));
 }
 
+std::string images_in(const Scratch& scratch, const std::string& file) {
+  const Json report = Json::parse(scratch.cuship({"audit", file, "--json"}).output);
+  Strings names;
+  for (const Json& image : report.at("images")) names.push_back(image.at("image"));
+  return join(names, " ");
+}
+
 std::string nvcc_of(const std::string& version) {
   return shell_line({to_text(version == "12.4" ? cuda_12_4() / "bin/nvcc" : find_program("nvcc").value())});
 }

@@ -14,6 +14,16 @@ fs::path cuda_12_4() {
   return to_path(*root);
 }
 
+std::string cuda_clang() {
+  const auto clang = get_env("CUSHIP_TEST_CLANG");
+  if (!clang) throw std::runtime_error("CUSHIP_TEST_CLANG is not set; run the tests with scripts/test");
+  return *clang;
+}
+
+std::int64_t number_in(const char* variable, std::int64_t otherwise) {
+  return parse_integer(get_env(variable).value_or("")).value_or(otherwise);
+}
+
 fs::path cuda_root() {
   constexpr std::string_view setting = "#$ _HERE_=";
   for (const std::string& line : split(Scratch().must_run({"nvcc", "--dryrun", "-E", "none.cu"}), "\n")) {

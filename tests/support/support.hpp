@@ -29,6 +29,13 @@ fs::path cuda_12_4();
 /// The root of the toolkit whose nvcc is on PATH, as that nvcc gives it: PATH may hold only a wrapper script.
 fs::path cuda_root();
 
+/// A Clang that can compile with that toolkit, which scripts/test names in CUSHIP_TEST_CLANG. Throws without
+/// it.
+std::string cuda_clang();
+
+/// The whole number in an environment variable, such as CUSHIP_TEST_SEED.
+std::int64_t number_in(const char* variable, std::int64_t otherwise);
+
 /// A folder for one test.
 class Scratch {
  public:

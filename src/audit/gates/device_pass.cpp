@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/quoting.hpp"
 #include "base/sha256.hpp"
 #include "compiler/device_tool_line.hpp"
 #include "compiler/inspection.hpp"
@@ -59,22 +60,28 @@ DevicePass::DevicePass(const CompileGroup& unit, const cuda::ArchList& listed, c
 }
 
 bool DevicePass::make_clangs_commands(const CompileGroup& unit, cuda::Arch arch) {
-  Command asking = preprocessor_;
-  asking.argv = unit.clang_device_pass(arch);
-  front_end_ = asking;
-  for (const std::string& header : unit.forced_includes)
-    asking.argv.insert(asking.argv.end(), {"-include", header});
-  asking.argv.insert(asking.argv.end(), {"-E", "-dD", "-x", "cuda", to_text(unit.sources.at(0))});
-  preprocessor_.argv = asking.argv;
-  asking.argv.emplace_back("-###");
-  const ProcessResult result = run(asking);
+  preprocessor_.argv = unit.clang_device_pass(arch);
+  // Clang's driver would take a preprocessed text for host code, so its front end is run directly.
+  front_end_ = preprocessor_;
+  front_end_.argv.insert(front_end_.argv.end(),
+                         {"-###", "-nocudainc", "-nocudalib", "-g0", "-fuse-cuid=none", "-S", "-emit-llvm",
+                          "-Xclang", "-disable-llvm-passes", "-x", "cuda", "-"});
+  const ProcessResult result = run(front_end_);
   driver_errors_ = complaint_in(result);
-  clang_version_ = result.errors.substr(0, result.errors.find('\n'));
+  const Strings rows = split(result.errors, "\n");
+  const auto row = std::ranges::find_if(
+      rows, [](const std::string& text) { return contains(text, "\"-fcuda-is-device\""); });
+  if (!result.ok() || contains(result.errors, " error: ") || row == rows.end()) return false;
+  clang_version_ = rows.front();
+  front_end_.argv = shell_words(*row);
+  front_end_.argv.pop_back();  // This is the input. A later -x and -o overrule the others.
   front_end_.unset = {compiler::watch_log_variable};
   front_end_.env.erase(compiler::watch_log_variable);
-  front_end_.argv.insert(front_end_.argv.end(), {"-nocudainc", "-nocudalib", "-g0", "-fuse-cuid=none", "-S",
-                                                 "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
-  return result.ok() && !contains(result.errors, " error: ");
+
+  Strings& words = preprocessor_.argv;
+  for (const std::string& header : unit.forced_includes) words.insert(words.end(), {"-include", header});
+  words.insert(words.end(), {"-E", "-dD", "-x", "cuda", to_text(unit.sources.at(0))});
+  return true;
 }
 
 bool DevicePass::read_commands(const CompileGroup& unit, cuda::Arch arch) {

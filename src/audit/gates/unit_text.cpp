@@ -75,7 +75,7 @@ bool UnitText::is_cuda_folder(const fs::path& folder) {
   const bool holds =
       (part != cccl.end() && fs::exists(folder / part->second, ignored)) ||
       (fs::exists(folder / "cuda_runtime.h", ignored) && fs::exists(folder / "driver_types.h", ignored)) ||
-      is_cuda_folder(folder.parent_path());
+      fs::exists(folder / "__clang_cuda_runtime_wrapper.h", ignored) || is_cuda_folder(folder.parent_path());
   return cuda_folders_[folder] = holds;
 }
 

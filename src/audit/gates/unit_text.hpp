@@ -40,7 +40,7 @@ class UnitText {
   /// Each #define and #undef of the macro, in order.
   const std::vector<Row>& definitions_of(std::string_view macro) const;
 
-  /// Whether the file is one of CUDA's own headers, CCCL's included, or was included by one.
+  /// Whether the file is one of CUDA's own headers, CCCL's and Clang's included, or was included by one.
   bool is_cuda_header(std::string_view file) const;
   bool reads(std::string_view file) const { return files_.contains(file); }
   /// The #include that first read the file. Its line is 0 if there is none.
