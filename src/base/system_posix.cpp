@@ -126,7 +126,8 @@ std::error_code write_denial(const fs::path& folder) {
 
 bool allows_programs(const fs::path& folder) {
   struct statvfs mount {};
-  return statvfs(folder.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) == 0;
+  if (statvfs(folder.c_str(), &mount) == 0) return (mount.f_flag & ST_NOEXEC) == 0;
+  return errno == ENOENT && folder.has_relative_path() && allows_programs(folder.parent_path());
 }
 
 void catch_interrupts() {

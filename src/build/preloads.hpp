@@ -1,8 +1,6 @@
 #pragma once
 
-// The libraries that cuship preloads. A program that inherits LD_PRELOAD may belong to another user, or may
-// outlive the build, and its loader complains if a library is missing. So they lie in a folder that anyone
-// can read, and that stays: /tmp/cuship-UID/DIGEST.
+// The libraries that cuship preloads. Each version of them has a folder in host::preload_folder().
 
 #include "base/files.hpp"
 

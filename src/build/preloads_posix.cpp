@@ -2,11 +2,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/error.hpp"
 #include "base/sha256.hpp"
-#include "base/system.hpp"
 #include "build/preloads.hpp"
 #include "compiler/interception.hpp"
-#include "host/machine.hpp"
+#include "host/preload_folder.hpp"
 
 namespace cuship::embedded {
 std::string_view interceptor_library();
@@ -18,13 +18,13 @@ std::string_view empty_library();
 namespace cuship::build {
 namespace {
 
-/// Makes `folder` if need be, for anyone to pass through. False if someone else could have put files there.
-bool make_private_folder(const fs::path& folder) {
+/// Makes `folder` if need be, for anyone to pass through.
+void make_private_folder(const fs::path& folder) {
   mkdir(folder.c_str(), S_IRWXU);
-  struct stat status {};
-  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0 &&
-         chmod(folder.c_str(), S_IRWXU | S_IXGRP | S_IXOTH) == 0;
+  if (!host::is_private_folder(folder) || chmod(folder.c_str(), S_IRWXU | S_IXGRP | S_IXOTH) != 0) {
+    throw Error(Failure::system, "cannot make a folder of this user's own for cuship's libraries",
+                "check that its disk has room, and remove what is in its place", {to_text(folder)});
+  }
 }
 
 /// Dating a file keeps it from whatever clears old temporary files away.
@@ -42,21 +42,17 @@ void link_for_platform(const fs::path& folder, const std::string& platform, cons
     touch_file(folder / platform / name);
 }
 
-fs::path own_folder_in_common_place() {
-  std::error_code left_to_the_check_below;
-  for (const fs::path& place :
-       {fs::path("/tmp"), fs::path("/var/tmp"), fs::path("/dev/shm"), host::cache_folder()}) {
-    if (place == host::cache_folder()) fs::create_directories(place, left_to_the_check_below);
-    fs::path folder = place / ("cuship-" + std::to_string(geteuid()));
-    if (allows_programs(place) && make_private_folder(folder)) return folder;
-  }
-  throw Error(Failure::system, "neither /tmp, /var/tmp, /dev/shm nor the cache's folder can hold a library",
-              "set CUSHIP_CACHE_DIR to a folder that you can write to, and that is not mounted noexec");
-}
-
 }  // namespace
 
 fs::path install_preloads() {
+  const std::optional<fs::path> place = host::preload_folder();
+  if (!place) {
+    throw Error(Failure::system, "neither /tmp, /var/tmp, /dev/shm nor the cache's folder can hold a library",
+                "set CUSHIP_CACHE_DIR to a path with no spaces that you can write to, and that is not "
+                "mounted noexec");
+  }
+  fs::create_directories(place->parent_path());
+  make_private_folder(*place);
   const std::map<std::string, std::string_view> libraries = {
       {"interceptor.so", embedded::interceptor_library()},
       {"binary-log.so", embedded::binary_log_library()},
@@ -64,7 +60,7 @@ fs::path install_preloads() {
       {watcher_name, embedded::watcher_library()}};
   std::string digests;
   for (const auto& [name, bytes] : libraries) digests += sha256(bytes);
-  fs::path folder = own_folder_in_common_place() / sha256(digests).substr(0, 16);
+  fs::path folder = *place / sha256(digests).substr(0, 16);
   make_private_folder(folder);
   for (const auto& [name, bytes] : libraries) keep_library(folder / name, bytes);
 

@@ -47,6 +47,7 @@ struct Facts {
   std::optional<std::string> preset_error;  ///< What CMake said, if it could not read the preset.
   fs::path cuship;                          ///< This program, which launches every compile.
   fs::path cache_folder;
+  std::optional<fs::path> preload_folder;
   CacheFacts cache;
   std::error_code store_denial;  ///< Why this user cannot write to the compiler cache.
   bool store_is_foreign = false;

@@ -19,6 +19,8 @@ std::vector<Output> outputs_of(const Plan& plan) {
                                  {plan.workspace.lock(), "lock"},
                                  {plan.measurements, "measurements"}});
   if (plan.cache) outputs.push_back({plan.cache->folder, "cache"});
+  if (plan.facts.preload_folder && plan.variant.os != Os::windows)
+    outputs.push_back({*plan.facts.preload_folder, "libraries"});
   return outputs;
 }
 

@@ -7,6 +7,7 @@
 #include "cuda/toolkits.hpp"
 #include "host/build_environment.hpp"
 #include "host/install.hpp"
+#include "host/preload_folder.hpp"
 #include "host/toolkit_layout.hpp"
 #include "probe/checkout.hpp"
 #include "probe/extra_tools.hpp"
@@ -102,6 +103,7 @@ plan::Facts Prober::probe_facts(const config::Variant& variant, Depth depth) {
                     .replaced = replaced_,
                     .cuship = own_executable(),
                     .cache_folder = machine_.cache_folder,
+                    .preload_folder = host::preload_folder(),
                     .cache = cache_facts(machine_.cache_folder),
                     .store_denial = write_denial(plan::store_folder(machine_.cache_folder)),
                     .store_is_foreign = !can_claim_folder(plan::store_folder(machine_.cache_folder)),
