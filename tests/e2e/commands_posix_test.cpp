@@ -30,6 +30,19 @@ TEST(Commands, AMakefileGetsTheListAndTheCacheAndIsAuditedAlike) {
   EXPECT_THAT(ignored.messages, HasSubstr("k.cu:2"));
 }
 
+TEST(Commands, MakeGetsJobsOnlyFromItsOwnWordsAndAScriptNeedsNoFirstLine) {
+  const Scratch scratch;
+  const Project project(scratch);
+  // With jobs, `clean` would end last.
+  project.write("Makefile", "all:\n\techo $(filter -j%,$(MAKEFLAGS)) >jobs\nclean:\n\tsleep 1; rm -f jobs\n");
+  project.write("build", "make clean all\n");
+  fs::permissions(project.path() / "build", fs::perms::owner_exec, fs::perm_options::add);
+  project.matrix("command: ./build, stage: jobs");
+  EXPECT_EQ(project.must_build({"--jobs", "2"}).staged("jobs"), "\n");
+  project.matrix("command: 'make -j${CUSHIP_JOBS}', stage: jobs");
+  EXPECT_EQ(project.must_build({"--jobs", "2"}).staged("jobs"), "-j2\n");
+}
+
 TEST(Commands, GatesAreFoundWhenPlainNvccCompilesAndLinksInOneGo) {
   const Scratch scratch;
   const Project project(scratch);
