@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cuship VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Builds CUDA releases and proves which GPUs they run on")
+project(cuship VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Builds CUDA releases and proves which GPUs they run on")
 
 option(CUSHIP_TESTS "Build the tests" ON)
 option(CUSHIP_FUZZ "Build the libFuzzer targets; scripts/fuzz sets the flags that they need" OFF)

@@ -32,6 +32,14 @@ cuship_alias_library(yaml yaml-cpp::yaml-cpp)
 cuship_alias_library(zlib ZLIB::ZLIB)
 cuship_alias_library(zstd zstd::libzstd_static zstd::libzstd_shared)
 
+# vcpkg has no port of this library, which is one header. SOURCE_SUBDIR keeps its own CMake project out.
+include(FetchContent)
+FetchContent_Declare(mustache URL https://github.com/kainjow/Mustache/archive/v4.1.tar.gz
+                     URL_HASH SHA256=acd66359feb4318b421f9574cfc5a511133a77d916d0b13c7caa3783c0bfe167
+                     SOURCE_DIR "${PROJECT_BINARY_DIR}/mustache/kainjow" SOURCE_SUBDIR none)
+FetchContent_MakeAvailable(mustache)
+target_include_directories(deps::mustache INTERFACE "${PROJECT_BINARY_DIR}/mustache")
+
 if(VCPKG_TARGET_TRIPLET MATCHES "-static(-release)?$" AND NOT CMAKE_MSVC_RUNTIME_LIBRARY)
   set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
 endif()

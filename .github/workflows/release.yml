@@ -29,7 +29,7 @@ jobs:
         run: scripts/setup && scripts/build -DCUSHIP_TESTS=OFF
       - run: scripts/package
       - name: Check that the tag names this version
-        run: test "$("dist/cuship-linux-${RUNNER_ARCH,,}" --version)" = "cuship ${GITHUB_REF_NAME#v}"
+        run: test "$("dist/cuship-linux-${RUNNER_ARCH,,}" --version | cut -d ' ' -f 2)" = "${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.runner }}
@@ -54,7 +54,7 @@ jobs:
       - name: Check that the tag names this version
         run: |
           cp "$RUNNER_TEMP/cuship-program/cuship.exe" cuship-windows-x64.exe
-          test "$(./cuship-windows-x64.exe --version | tr -d '\r')" = "cuship ${GITHUB_REF_NAME#v}"
+          test "$(./cuship-windows-x64.exe --version | cut -d ' ' -f 2)" = "${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v6
         with:
           name: windows

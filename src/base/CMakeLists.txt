@@ -1,6 +1,12 @@
 cuship_library(base LINKS Boost::headers deps::utf8proc Threads::Threads)
 target_compile_definitions(cuship_base PRIVATE "CUSHIP_VERSION=\"${PROJECT_VERSION}\"")
-set_source_files_properties(process.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set(commit_file "${CMAKE_CURRENT_BINARY_DIR}/commit.cpp")
+add_custom_target(cuship_commit BYPRODUCTS "${commit_file}" VERBATIM
+                  COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${commit_file}"
+                          -P "${PROJECT_SOURCE_DIR}/cmake/Commit.cmake")
+add_dependencies(cuship_base cuship_commit)
+target_sources(cuship_base PRIVATE "${commit_file}")
+set_source_files_properties(process.cpp "${commit_file}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(TARGET Boost::process)
   target_link_libraries(cuship_base PRIVATE Boost::process)
 else()

@@ -197,7 +197,6 @@ inline constexpr Row rows[] = {
     {"job-cannot-run", error | warning},
     {"toolkit-unpinned", warning},
     {"trigger-missing", warning},
-    {"workflow-outdated", warning | note},
     {"source-outside-repository", warning},
     {"action-missing", warning},
     {"action-copied", note},

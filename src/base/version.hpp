@@ -31,5 +31,7 @@ std::string to_string(const Version& version);
 
 /// cuship's own version.
 std::string_view program_version();
+/// The commit that it was built from, with "-dirty" after it if the source was edited, or else "unknown".
+std::string_view program_commit();
 
 }  // namespace cuship

@@ -1,9 +1,6 @@
 #include "build/workspace.hpp"
 
-#include <fstream>
-
 #include "base/error.hpp"
-#include "base/json.hpp"
 #include "base/own_folder.hpp"
 #include "base/quoting.hpp"
 #include "base/redaction.hpp"
@@ -14,24 +11,11 @@
 namespace cuship::build {
 namespace {
 
-/// cuship 0.1.0 did not mark its workspaces, but it left launcher settings in each that name the folder.
-bool is_unmarked_workspace(const fs::path& folder) {
-  const fs::path file = plan::Workspace{folder}.launcher_settings();
-  std::error_code unreadable;
-  if (fs::is_symlink(folder, unreadable) || !fs::is_regular_file(file, unreadable)) return false;
-  const Json settings = Json::parse(std::ifstream(file), nullptr, false);
-  return settings.contains("header_digest") && settings.contains("workspace") &&
-         settings["workspace"].is_string() &&
-         to_path(settings["workspace"].get<std::string>()).filename() == folder.filename();
-}
-
 void remove_if_expired(const plan::Workspace& workspace) {
   const fs::path& folder = workspace.root;
-  if (!probe::is_expired(folder) || !(is_own_folder(folder) || is_unmarked_workspace(folder))) return;
+  if (!probe::is_expired(folder) || !is_own_folder(folder)) return;
   const FileLock lock(workspace.lock());
-  if (!probe::is_expired(folder)) return;
-  mark_own_folder(folder);
-  remove_own_folder(folder);
+  if (probe::is_expired(folder)) remove_own_folder(folder);
 }
 
 /// A killed build's folder keeps its name taken until it expires, and its log, which may say what happened.
@@ -105,7 +89,7 @@ Findings check_workspace(const plan::Plan& plan) {
              "name another with --work-dir or CUSHIP_CACHE_DIR",
              {to_text(root)}}};
   }
-  if (!can_claim_folder(root) && !is_unmarked_workspace(root)) return {foreign_file(root)};
+  if (!can_claim_folder(root)) return {foreign_file(root)};
   if (const std::error_code denial = write_denial(root)) {
     return {{"cache-unwritable",
              "cannot write to the build folder: " + denial.message(),
@@ -129,7 +113,6 @@ OpenWorkspace::OpenWorkspace(const plan::Plan& plan, const std::function<void(st
                     if (say) say(text);
                   }) {
   const fs::path& root = plan.workspace.root;
-  if (is_unmarked_workspace(root)) mark_own_folder(root);
   if (fs::exists(plan.workspace.running()) || fs::exists(plan.workspace.abandoned())) {
     throw Error(Failure::system,
                 "the build that this one waited for was killed, and may have left programs running here",

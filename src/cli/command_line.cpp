@@ -76,7 +76,8 @@ std::string usage_hint(const std::vector<Subcommand>& commands, const Strings& w
 
 int run_command_line(const std::vector<Subcommand>& commands, const Strings& words) {
   CLI::App app("Builds CUDA releases from a matrix, and proves which GPUs they run on.", "cuship");
-  app.set_version_flag("--version", "cuship " + std::string(program_version()));
+  app.set_version_flag(
+      "--version", "cuship " + std::string(program_version()) + " (" + std::string(program_commit()) + ")");
   app.require_subcommand(0, 1);
   app.allow_windows_style_options(false);
   app.footer("Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 a tool or the system failed.");

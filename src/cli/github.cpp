@@ -22,7 +22,7 @@ void save_workflow(const config::Matrix& matrix, github::WorkflowUpdate& update,
                                {to_text(file)}});
     throw Error(Failure::input, update.findings);
   }
-  if (update.changes_file) write_named_file(file, update.text);
+  if (update.drift) write_named_file(file, update.text);
   append(update.findings, github::provide_action(update.action, github::repository_of(matrix.file)));
 }
 
@@ -46,7 +46,7 @@ int run_github_workflow(const Arguments& arguments) {
   annotate(update.findings);
 
   if (arguments.flag("--json")) {
-    Strings names = {github::gate_check};
+    Strings names = {github::all_builds_check};
     for (const config::Variant& variant : matrix.variants) names.push_back(github::check_name(variant));
     print(dump({{"schema", 1},
                 {"file", to_text(file)},
@@ -56,10 +56,10 @@ int run_github_workflow(const Arguments& arguments) {
                 {"findings", findings_json(update.findings)}}));
   } else if (!checks && !output) {
     print_exactly(update.text);
-  } else if (checks ? !update.drift : !update.changes_file) {
+  } else if (!update.drift) {
     say(to_text(file) + " is current");
   } else if (!checks) {
-    say("Wrote " + to_text(file) + "; the one check to require is '" + github::gate_check + "'");
+    say("Wrote " + to_text(file) + "; the one check to require is '" + github::all_builds_check + "'");
   }
   return has_errors(update.findings) ? 1 : 0;
 }

@@ -134,7 +134,7 @@ Strings as_secret_names(const YamlNode& node) {
 Github read_github(const YamlNode& node, Mistakes& mistakes) {
   const Fields fields = fields_of(
       node, {"checkout", "cache-branches", "triggers", "jobs", "release", "rolling"}, "'github'", mistakes);
-  Github github{.is_given = true};
+  Github github;
   read_field(fields, "triggers", mistakes,
              [&](const YamlNode& n) { github.triggers = as_written_map(n, "{push: {branches: [main]}}"); });
   read_field(fields, "checkout", mistakes, [&](const YamlNode& n) {

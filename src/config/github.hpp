@@ -39,7 +39,6 @@ struct Publishing {
 };
 
 struct Github {
-  bool is_given = false;
   std::optional<YamlNode> triggers;
   YamlNode checkout;  ///< Inputs of actions/checkout.
   Strings cache_branches;

@@ -1,4 +1,5 @@
-cuship_library(github USES release)
+cuship_library(github USES release LINKS deps::mustache)
+cuship_embed(github workflow_templates templates/workflow.yml templates/build.yml templates/checkout.yml templates/own_job.yml)
 
 # Generated workflows refer to the GitHub repository that this program was built from, where there is one.
 set(CUSHIP_ACTION "" CACHE STRING "OWNER/REPOSITORY@REF of the action (default: from git's origin)")

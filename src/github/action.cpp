@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/own_folder.hpp"
 #include "base/text.hpp"
+#include "base/version.hpp"
 
 namespace cuship::embedded {
 std::string_view source_archive();
@@ -34,6 +35,7 @@ void make_copy(const fs::path& scratch, const fs::path& copy) {
   const fs::path source = scratch / "source";
   write_file(scratch / "source.tar.gz", embedded::source_archive());
   archive::extract_archive(scratch / "source.tar.gz", source);
+  write_file(source / "COMMIT", std::string(program_commit()) + "\n");  // cmake/Commit.cmake reads it.
   // The source is packed again, to be rid of the builder's name and times.
   archive::write_archives(archive::list_folder(source).entries, {copy / "source.tar.gz"});
   fs::create_directories(copy / "scripts");
@@ -82,13 +84,6 @@ Findings check_action_present(const std::string& action, const fs::path& reposit
   if (!action.starts_with("./") || fs::exists(repository / to_path(action) / "action.yml")) return {};
   return {{"action-missing", "the workflow uses " + action + ", which has no action.yml",
            std::string("put a checkout of cuship there (a submodule will do), or ") + use_published}};
-}
-
-bool knows_later_form(const std::string& action, const fs::path& repository) {
-  if (!action.starts_with("./")) return action == published_action;
-  const fs::path folder = repository / to_path(action);
-  return !fs::exists(folder / "action.yml") || (action == copied_action && is_copy(folder)) ||
-         contains(read_file(folder / "action.yml"), "== 'provide'");
 }
 
 Findings provide_action(const std::string& action, const fs::path& repository) {

@@ -19,9 +19,6 @@ void check_action(const std::string& action);
 /// A warning if `action` is a folder of `repository` that holds no action.
 Findings check_action_present(const std::string& action, const fs::path& repository);
 
-/// Whether `action` has the tasks of a workflow after the first form, or will once provide_action() has run.
-bool knows_later_form(const std::string& action, const fs::path& repository);
-
 /// If `action` is the copy under .github/actions, makes it from the source that this program carries, or
 /// brings it up to date. The findings say what was done, or that a local action is still missing.
 Findings provide_action(const std::string& action, const fs::path& repository);

@@ -15,8 +15,9 @@ namespace {
 constexpr int hosted_gcc = 13;  // Of ubuntu-24.04.
 
 void check_unique_names(const config::Matrix& matrix, Findings& findings) {
-  Strings taken = {gate_check, drift_check, publish_check};
-  if (matrix.github.is_given) taken.insert(taken.end(), {rolling_check, lower(pypi_check)});
+  Strings taken = {all_builds_check, drift_check, publish_check};
+  if (matrix.github.rolling) taken.emplace_back(rolling_check);
+  if (!matrix.github.release.pypi.empty()) taken.push_back(lower(pypi_check));
   for (const config::Variant& variant : matrix.variants) {
     taken.push_back(lower(check_name(variant)));
     // These names are reserved whatever the shard count is, so that raising it cannot cause a clash.

@@ -12,13 +12,13 @@
 namespace cuship::github {
 
 // The fixed jobs. Each name has a space, so that no variant can be called the same.
-inline constexpr const char* gate_check = "all builds";
+inline constexpr const char* all_builds_check = "all builds";
 inline constexpr const char* drift_check = "workflow is current";
 inline constexpr const char* publish_check = "publish release";
 inline constexpr const char* rolling_check = "publish rolling release";
 inline constexpr const char* pypi_check = "publish to PyPI";
 
-/// The variant's name, unless it keeps a legacy one. Nothing else about the variant changes it.
+/// The variant's name, unless it has a `check-name`. Nothing else about the variant changes it.
 std::string check_name(const config::Variant& variant);
 /// "NAME / timings"
 std::string timings_job_name(const config::Variant& variant);

@@ -5,154 +5,213 @@
 #include <set>
 
 #include "config/variables.hpp"
-#include "github/final_jobs.hpp"
-#include "github/job_text.hpp"
 #include "github/jobs.hpp"
 #include "github/machines.hpp"
+#include "github/workflow_template.hpp"
 
 namespace cuship::github {
 namespace {
 
-constexpr const char* preamble = R"(
-permissions:
-  contents: read
+std::string literal_list(const Strings& items) {
+  Strings literals;
+  for (const std::string& item : items) literals.push_back(literal(item));
+  return "[" + join(literals, ", ") + "]";
+}
 
-concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
-  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+TemplateList template_list(const auto& items) { return {items.begin(), items.end()}; }
 
-jobs:)";
+/// A value whose section is left out if `text` is empty.
+TemplateValue unless_empty(const std::string& text) {
+  return text.empty() ? TemplateValue(false) : TemplateValue(text);
+}
 
-// The time limit counts from here, so that the user's steps come out of it too.
-constexpr const char* clock_step = R"yaml(      - name: Note when the job started
-        shell: bash
-        run: echo "CUSHIP_JOB_STARTED=$(date +%s)" >>"$GITHUB_ENV"
-)yaml";
+/// The lines of `node`, less the last newline.
+std::string yaml_lines(const config::YamlNode& node, int indent) {
+  const std::string block = config::yaml_block(node, indent);
+  return block.substr(0, block.rfind('\n'));
+}
 
-// A required check that is skipped counts as passed, so a build runs whatever became of the jobs before it.
-constexpr const char* unless_cancelled = "if: ${{ !cancelled() }}";
+/// What follows `needs:`.
+std::string needs_value(const Strings& ids) {
+  if (ids.empty()) return {};
+  return (ids.size() == 1 ? " " : "\n      - ") + join(ids, "\n      - ");
+}
 
 std::string platform_name(Platform platform) {
   return fmt::format("{}-{}", to_string(platform.os), to_string(platform.cpu));
 }
 
-/// Time is left for saving the cache.
-int time_limit_minutes(int timeout) { return timeout - std::clamp(timeout / 10, 1, 20); }
-
-void add_providing_jobs(JobText& jobs) {
-  std::set<Platform> platforms = {{}};
-  for (const config::Variant& variant : jobs.matrix.variants) platforms.insert(runner_platform(variant));
-  for (const Platform platform : platforms) {
-    jobs.begin("cuship-" + platform_name(platform), "get cuship / " + platform_name(platform));
-    jobs.add({"runs-on: " + hosted_runner_for(platform), "steps:"});
-    if (jobs.settings.action.starts_with("./")) jobs.check_out(false);
-    jobs.use_cuship({"task: provide"});
+/// Other people's actions, each in the version that the user has kept, if any.
+TemplateValues action_versions(const Strings& kept) {
+  TemplateValues versions;
+  for (const auto& [key, action] : Environment{{"attest", "actions/attest@v4"},
+                                               {"checkout", "actions/checkout@v6"},
+                                               {"download", "actions/download-artifact@v7"},
+                                               {"pypi", "pypa/gh-action-pypi-publish@release/v1"},
+                                               {"upload", "actions/upload-artifact@v6"}}) {
+    const std::string name = action.substr(0, action.find('@') + 1);
+    const auto own =
+        std::ranges::find_if(kept, [&](const std::string& one) { return one.starts_with(name); });
+    versions.emplace(key, own == kept.end() ? action : *own);
   }
+  return versions;
 }
 
-void add_drift_job(JobText& jobs) {
-  Strings inputs = {"matrix: " + literal(jobs.settings.matrix_path), "task: check"};
-  jobs.begin("drift", drift_check);
-  if (!jobs.settings.first_form) {
-    jobs.add({"needs: cuship-" + platform_name({}), unless_cancelled});
-    inputs.emplace_back("program: provided");
-  }
-  jobs.add({"runs-on: ubuntu-24.04", "steps:"});
-  jobs.check_out(false);
-  jobs.use_cuship(inputs);
+/// Only a job that builds gets the history and large files.
+std::string checkout_inputs(config::YamlNode given, bool builds) {
+  std::erase_if(given.children, [&](const config::YamlNode& input) {
+    return !builds && has(Strings{"fetch-depth", "fetch-tags", "lfs"}, input.key);
+  });
+  Strings inputs = {"submodules: recursive", "persist-credentials: false"};
+  if (builds) inputs.emplace_back("fetch-depth: 0");
+  std::erase_if(inputs,
+                [&](const std::string& input) { return given.child(split(input, ":").at(0)) != nullptr; });
+  if (!given.children.empty()) inputs.emplace_back(trim(config::yaml_block(given, 10)));
+  const std::string margin(10, ' ');
+  return margin + join(inputs, "\n" + margin);
 }
 
-/// Without git, the checkout is a bare copy with no commit and no submodules.
-void add_git_step(JobText& jobs) {
-  const config::YamlNode* lfs = jobs.matrix.github.checkout.child("lfs");
-  const bool wants_lfs = lfs != nullptr && lower(lfs->text) != "false";
-  jobs.add(
-      {"  - name: Install git",
-       fmt::format(
-           "    run: command -v {0} || dnf install -y {1} || {{ apt-get update && apt-get install -y {1}; }}",
-           wants_lfs ? "git-lfs" : "git", wants_lfs ? "git git-lfs" : "git")});
-}
-
-Strings action_inputs(const JobText& jobs, const config::Variant& variant, const Strings& task) {
-  Strings inputs = {"matrix: " + literal(jobs.settings.matrix_path), "variant: " + literal(variant.name)};
-  inputs.insert(inputs.end(), task.begin(), task.end());
-  if (!variant.cache) inputs.emplace_back("cache: none");
-  if (jobs.settings.first_form) return inputs;
-  if (const Strings& branches = jobs.matrix.github.cache_branches; !branches.empty())
-    inputs.push_back("cache-branches: " + literal(join(branches, " ")));
-  inputs.emplace_back("program: provided");
-  inputs.push_back(fmt::format(
-      "time-limit: {}m", time_limit_minutes(variant.timeout_minutes.value_or(default_timeout_minutes))));
-  return inputs;
-}
-
-void add_machine_and_steps(JobText& jobs, const config::Variant& variant, const Strings& task,
-                           const Strings& secrets) {
-  const bool first_form = jobs.settings.first_form;
-  const Strings labels = runner_labels(variant);
-  jobs.add({"runs-on: " + (labels.size() == 1 ? literal(labels[0]) : literal_list(labels))});
-  if (!variant.container.empty()) jobs.add({"container: " + literal(variant.container)});
-  if (!first_form)
-    jobs.add({fmt::format("timeout-minutes: {}", variant.timeout_minutes.value_or(default_timeout_minutes))});
-  jobs.add({"steps:"});
-  if (!first_form) jobs.text += clock_step;
-  if (!variant.container.empty()) add_git_step(jobs);
-  jobs.check_out(true);
-  jobs.text += config::yaml_block(variant.steps, 6);
-  jobs.use_cuship(action_inputs(jobs, variant, task));
-  std::set<std::string> names(secrets.begin(), secrets.end());
+TemplateList secret_names(const Strings& of_variant) {
+  std::set<std::string> names(of_variant.begin(), of_variant.end());
   names.insert("CUSHIP_REMOTE_CACHE");
-  jobs.add({"    env:"});
-  for (const std::string& name : names) jobs.add({"      " + name + ": ${{ secrets." + name + " }}"});
+  return template_list(names);
 }
 
-void add_shard_jobs(JobText& jobs, const config::Variant& variant, const std::string& id,
-                    const Strings& needed) {
-  jobs.begin("timings-" + id, literal(timings_job_name(variant)));
-  jobs.add_needs(needed);
-  jobs.add({"continue-on-error: true"});
-  add_machine_and_steps(jobs, variant, {"task: timings"}, {});
-
+TemplateValues variant_values(const config::Variant& variant, const std::string& id,
+                              const config::Github& github) {
+  const Strings labels = runner_labels(variant);
+  const std::string platform = platform_name(runner_platform(variant));
+  const int timeout = variant.timeout_minutes.value_or(default_timeout_minutes);
+  const int time_to_save_cache = std::clamp(timeout / 10, 1, 20);
+  const bool is_sharded = variant.shards > 1;
+  TemplateValues values = {{"id", id},
+                           {"variant", variant.name},
+                           {"name", check_name(variant)},
+                           {"platform", platform},
+                           {"needs", needs_value({is_sharded ? "shard-" + id : "cuship-" + platform})},
+                           {"runner", labels.size() == 1 ? literal(labels[0]) : literal_list(labels)},
+                           {"container", unless_empty(variant.container)},
+                           {"timeout", std::to_string(timeout)},
+                           {"time_limit", std::to_string(timeout - time_to_save_cache)},
+                           {"checkout_inputs", checkout_inputs(github.checkout, true)},
+                           {"own_steps", unless_empty(yaml_lines(variant.steps, 6))},
+                           {"task", unless_empty(is_sharded ? "merge" : "")},
+                           {"cache", variant.cache},
+                           {"secrets", secret_names(variant.secrets)}};
+  if (!is_sharded) return values;
   Strings numbers;
   for (int shard = 1; shard <= variant.shards; ++shard) numbers.push_back(std::to_string(shard));
-  jobs.begin("shard-" + id, shard_job_name(variant, "${{ matrix.shard }}"));
-  jobs.add({"needs: timings-" + id, "continue-on-error: true", "strategy:", "  fail-fast: false",
-            "  matrix:", "    shard: [" + join(numbers, ", ") + "]"});
-  add_machine_and_steps(jobs, variant, {"task: shard", "shard: ${{ matrix.shard }}/" + numbers.back()},
-                        variant.secrets);
+  values.emplace("timings", TemplateValues{{"name", timings_job_name(variant)},
+                                           {"task", "timings"},
+                                           {"secrets", secret_names({})}});
+  values.emplace("shard", TemplateValues{{"name", shard_job_name(variant, "${{ matrix.shard }}")},
+                                         {"task", "shard"},
+                                         {"numbers", join(numbers, ", ")},
+                                         {"shard_count", numbers.back()}});
+  return values;
 }
 
-void add_variant_jobs(JobText& jobs, const config::Variant& variant, const std::string& id) {
-  const bool sharded = variant.shards > 1;
-  Strings needed =
-      jobs.settings.first_form ? Strings{} : Strings{"cuship-" + platform_name(runner_platform(variant))};
-  if (sharded) {
-    add_shard_jobs(jobs, variant, id, needed);
-    needed = {"shard-" + id};  // It compiles whatever a shard did not deliver.
-  }
-  jobs.begin("build-" + id, literal(check_name(variant)));
-  jobs.add_needs(needed);
-  if (!needed.empty()) jobs.add({unless_cancelled});
-  jobs.add({"outputs:", "  cache-bytes: ${{ steps.cuship.outputs.cache-bytes }}"});
-  add_machine_and_steps(jobs, variant, sharded ? Strings{"task: merge"} : Strings{}, variant.secrets);
+TemplateValues own_job_values(const config::Matrix& matrix, const config::OwnJob& job) {
+  const Strings needed = needed_ids(matrix, job);
+  return {{"id", job.id},
+          {"needs", unless_empty(needs_value(needed))},
+          {"needed_ids", template_list(needed)},
+          {"awaits_success", follows_publishing(matrix, job) && !job.is_conditional()},
+          {"body", yaml_lines(job.body, 4)},
+          {"has_files", !job.files.empty()},
+          {"files", template_list(job.files)},
+          {"has_strategy", job.body.child("strategy") != nullptr}};
 }
 
-void add_own_job(JobText& jobs, const config::OwnJob& job) {
-  const Strings needed = needed_ids(jobs.matrix, job);
-  jobs.begin(job.id, "");
-  jobs.add_needs(needed);
-  if (follows_publishing(jobs.matrix, job) && !job.is_conditional()) {
-    // By default, a job is skipped if any job at all before it was.
-    jobs.add({"if: ${{ !cancelled() && needs." + join(needed, ".result == 'success' && needs.") +
-              ".result == 'success' }}"});
+/// With `partial`, only the jobs that make files may have failed.
+std::string may_publish(const config::Publishing& how, const std::vector<config::OwnJob>& earlier) {
+  if (!how.partial) return "needs.gate.result == 'success'";
+  std::string condition = "needs.drift.result == 'success'";
+  for (const config::OwnJob& job : earlier) {
+    if (job.files.empty())
+      condition +=
+          fmt::format(" && (needs.{0}.result == 'success' || needs.{0}.result == 'skipped')", job.id);
   }
-  jobs.text += config::yaml_block(job.body, 4);
-  if (job.files.empty()) return;
-  jobs.use("upload", "actions/upload-artifact@v6",
-           {"name: release@" + job.id +
-                (job.body.child("strategy") != nullptr ? "@${{ strategy.job-index }}" : ""),
-            "path: |\n            " + join(job.files, "\n            "), "if-no-files-found: error",
-            "overwrite: true"});
+  return condition;
+}
+
+/// The runs that publish are those of a tag or, for a rolling release, of its branch.
+std::string is_its_run(const config::Publishing& how) {
+  if (how.branch.empty()) return "github.ref_type == 'tag'";
+  // pull_request_target also runs on the branch, but may build a stranger's code.
+  return "github.ref == 'refs/heads/" + replace_all(how.branch, "'", "''") +
+         "' && (github.event_name == 'push' || github.event_name == 'schedule' || github.event_name == "
+         "'workflow_dispatch')";
+}
+
+TemplateValues release_values(const config::Publishing& how, const std::vector<config::OwnJob>& earlier) {
+  Strings needed = {"gate"};
+  if (how.partial) needed.emplace_back("drift");
+  for (const config::OwnJob& job : earlier) needed.push_back(job.id);
+  return {{"name", how.branch.empty() ? publish_check : rolling_check},
+          {"rolling", !how.branch.empty()},
+          {"needs", needs_value(needed)},
+          {"may_publish", may_publish(how, earlier)},
+          {"is_its_run", is_its_run(how)},
+          {"attest", how.attest}};
+}
+
+TemplateValue pypi_values(const Strings& variants) {
+  TemplateList downloads;
+  for (const std::string& variant : variants)
+    downloads.emplace_back(
+        TemplateValues{{"number", std::to_string(downloads.size() + 1)}, {"artifact", "release@" + variant}});
+  if (downloads.empty()) return false;
+  return TemplateValues{{"name", pypi_check}, {"downloads", downloads}};
+}
+
+/// The jobs that get cuship and build the variants. Their ids are added to `ids`.
+void add_build_jobs(const config::Matrix& matrix, TemplateValues& values, Strings& ids) {
+  std::set<Platform> used = {{}};
+  for (const config::Variant& variant : matrix.variants) used.insert(runner_platform(variant));
+  TemplateList platforms;
+  for (const Platform platform : used) {
+    platforms.emplace_back(
+        TemplateValues{{"platform", platform_name(platform)}, {"runner", hosted_runner_for(platform)}});
+    ids.push_back("cuship-" + platform_name(platform));
+  }
+  ids.emplace_back("drift");
+  TemplateList variants;
+  const Environment id_by_name = variant_ids(matrix);
+  for (const config::Variant& variant : matrix.variants) {
+    const std::string& id = id_by_name.at(variant.name);
+    variants.emplace_back(variant_values(variant, id, matrix.github));
+    if (variant.shards > 1) ids.insert(ids.end(), {"timings-" + id, "shard-" + id});
+    ids.push_back("build-" + id);
+  }
+  values.insert({{"platforms", platforms}, {"variants", variants}});
+}
+
+/// The user's jobs, the one that waits for all of `ids`, and those that publish.
+void add_later_jobs(const config::Matrix& matrix, TemplateValues& values, Strings ids) {
+  std::vector<config::OwnJob> earlier;
+  TemplateList before;
+  TemplateList after;
+  for (const config::OwnJob& job : matrix.github.jobs) {
+    const bool is_after = follows_publishing(matrix, job);
+    (is_after ? after : before).emplace_back(own_job_values(matrix, job));
+    if (is_after) continue;
+    earlier.push_back(job);
+    ids.push_back(job.id);
+  }
+  TemplateList results;
+  for (const std::string& id : ids)
+    results.emplace_back(TemplateValues{{"id", id}, {"is_own", has(earlier, id, &config::OwnJob::id)}});
+  TemplateList releases = {release_values(matrix.github.release, earlier)};
+  if (matrix.github.rolling) releases.emplace_back(release_values(*matrix.github.rolling, earlier));
+  values.insert({{"has_own_jobs", !matrix.github.jobs.empty()},
+                 {"jobs_before_publishing", before},
+                 {"jobs_after_publishing", after},
+                 {"earlier_jobs", needs_value(ids)},
+                 {"results", results},
+                 {"some_may_be_skipped", std::ranges::any_of(earlier, &config::OwnJob::is_conditional)},
+                 {"releases", releases},
+                 {"pypi", pypi_values(matrix.github.release.pypi)}});
 }
 
 }  // namespace
@@ -166,34 +225,24 @@ std::string default_triggers(const config::Matrix& matrix, const Strings& branch
          "\n  pull_request:\n  merge_group:\n  workflow_dispatch:\n";
 }
 
-bool fits_first_form(const config::Matrix& matrix) {
-  return !matrix.github.is_given && std::ranges::all_of(matrix.variants, [](const config::Variant& variant) {
-    return variant.steps.children.empty() && variant.secrets.empty() && !variant.timeout_minutes &&
-           variant.cuda_from.empty();
-  });
-}
-
 std::string workflow_text(const config::Matrix& matrix, const WorkflowSettings& settings) {
-  JobText jobs(matrix, settings);
-  const auto add_own_jobs = [&](bool after_publishing) {
-    for (const config::OwnJob& job : matrix.github.jobs) {
-      if (follows_publishing(matrix, job) == after_publishing) add_own_job(jobs, job);
-    }
-  };
-  if (!settings.first_form) add_providing_jobs(jobs);
-  add_drift_job(jobs);
-  const Environment ids = variant_ids(matrix);
-  for (const config::Variant& variant : matrix.variants)
-    add_variant_jobs(jobs, variant, ids.at(variant.name));
-  add_own_jobs(false);
-  add_final_jobs(jobs);
-  add_own_jobs(true);
-  const char* kept =
-      settings.first_form
-          ? "The triggers under `on` and the version of each action are yours to edit, and are kept."
-          : "Edits to `on` and to the versions of actions are kept, unless the matrix gives them.";
-  return fmt::format("{} Change the matrix and write it again.\n# {}\nname: {}\n\n{}{}{}", workflow_mark,
-                     kept, literal(matrix.project.name), settings.triggers, preamble, jobs.text);
+  const config::YamlNode* lfs = matrix.github.checkout.child("lfs");
+  TemplateValues values = {{"mark", std::string(workflow_mark)},
+                           {"project", matrix.project.name},
+                           {"matrix", settings.matrix_path},
+                           {"triggers", std::string(trim(settings.triggers))},
+                           {"action", settings.action},
+                           {"action_is_local", settings.action.starts_with("./")},
+                           {"uses", action_versions(settings.kept_actions)},
+                           {"checkout_inputs", checkout_inputs(matrix.github.checkout, false)},
+                           {"lfs", lfs != nullptr && lower(lfs->text) != "false"},
+                           {"cache_branches", unless_empty(join(matrix.github.cache_branches, " "))},
+                           {"drift_check", drift_check},
+                           {"all_builds_check", all_builds_check}};
+  Strings ids;
+  add_build_jobs(matrix, values, ids);
+  add_later_jobs(matrix, values, std::move(ids));
+  return render_workflow(std::move(values));
 }
 
 }  // namespace cuship::github

@@ -129,7 +129,8 @@ Findings vanishing_checks(const std::string& old, const std::string& text, const
       findings.push_back(
           {"check-vanishes",
            fmt::format("the check '{}' will no longer report; a branch that requires it cannot merge", check),
-           fmt::format("require '{}' in its place, or keep the name with a variant's check-name", gate_check),
+           fmt::format("require '{}' in its place, or keep the name with a variant's check-name",
+                       all_builds_check),
            place, check});
     }
   } catch (const Error&) {
@@ -139,15 +140,6 @@ Findings vanishing_checks(const std::string& old, const std::string& text, const
                         {origin}});
   }
   return findings;
-}
-
-Finding outdated_action(const std::string& action, bool matrix_needs_later, const fs::path& file) {
-  return {Rule("workflow-outdated", matrix_needs_later ? Severity::warning : Severity::note),
-          matrix_needs_later
-              ? "the matrix has keys that the first cuship lacks, and " + action + " may be that one"
-              : "the workflow keeps its first form, because " + action + " may know no other",
-          "to have today's form, write it with --action and the action of this cuship or a later one",
-          {to_text(file)}};
 }
 
 std::optional<Finding> drift_between(const std::string& old, const std::string& text, const fs::path& file) {
@@ -193,36 +185,20 @@ WorkflowUpdate prepare_workflow(const config::Matrix& matrix, const fs::path& fi
 
   const std::string old = fs::exists(file) ? config::read_text_file(file) : "";
   const std::string ours = old.starts_with(workflow_mark) ? old : "";
-  const bool was_first_form = !ours.empty() && !contains(ours, "task: provide");
   const Strings own_actions = actions_in(ours, "- id: cuship\n");
   const fs::path matrix_file = resolved(matrix.file.parent_path()) / matrix.file.filename();
-  WorkflowSettings settings{
+  const WorkflowSettings settings{
       .matrix_path = to_text(matrix_file.lexically_relative(repository)),
       .triggers = triggers_for(matrix, ours, repository),
       .action = action.value_or(own_actions.empty() ? default_action(repository) : own_actions[0]),
-      .kept_actions = actions_in(ours, was_first_form ? "" : "- id: cuship-")};
+      .kept_actions = actions_in(ours, "- id: cuship-")};
   update.action = settings.action;
   update.replaces_foreign_file = old != ours;
   update.text = workflow_text(matrix, settings);
   append(update.findings, check_triggers(matrix.github, settings.triggers, file));
-
-  settings.first_form = was_first_form && fits_first_form(matrix);
-  const std::string first_form = settings.first_form ? workflow_text(matrix, settings) : "";
-  const bool is_current_first_form = settings.first_form && old == first_form;
-  // The action that such a workflow names may be as old, and would not know the later form's tasks.
-  const bool stays_old = was_first_form && !action && !knows_later_form(settings.action, repository);
-  if (stays_old && settings.first_form) update.text = first_form;
-  if (stays_old) update.findings.push_back(outdated_action(settings.action, !settings.first_form, file));
-
-  for (const config::Variant& variant : matrix.variants) {
-    for (Finding finding : check_machine(variant)) {
-      if (is_current_first_form) finding.set_severity(Severity::warning);
-      update.findings.push_back(finding);
-    }
-  }
+  for (const config::Variant& variant : matrix.variants) append(update.findings, check_machine(variant));
   if (has_errors(update.findings)) throw Error(Failure::input, update.findings);
-  update.changes_file = old != update.text;
-  if (!is_current_first_form) update.drift = drift_between(old, update.text, file);
+  update.drift = drift_between(old, update.text, file);
   if (update.drift) append(update.findings, vanishing_checks(old, update.text, to_text(file)));
   return update;
 }

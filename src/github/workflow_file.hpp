@@ -20,7 +20,6 @@ struct WorkflowUpdate {
   std::string text;
   std::string action;
   bool replaces_foreign_file = false;  ///< The file is there, and cuship did not write it.
-  bool changes_file = false;           ///< Also without drift, when the file is current in its first form.
   std::optional<Finding> drift;        ///< An error at the first line that differs, unless `file` is current.
   Findings findings;                   ///< Warnings, among them each check that would vanish.
 };

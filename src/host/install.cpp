@@ -74,10 +74,10 @@ void link_entries(const fs::path& from, const std::string& pattern, const fs::pa
   }
 }
 
-}  // namespace
-
+/// conda keeps CUDA under targets/, and NCCL and cuDNN apart from it. This adds the links with which all are
+/// found where NVIDIA's installer puts them: include, lib64, and nvcc's own folders.
 void add_usual_links(const Toolkit& toolkit) {
-  if (toolkit.layout != Layout::cache || this_os() != Os::linux_os) return;
+  if (this_os() != Os::linux_os) return;
   const fs::path& root = toolkit.root;
   for (const fs::path& target : expand_pattern(to_text(root / "targets/*-linux"))) {
     // Only these files are linked. The whole of lib would bring conda's libstdc++ in place of the system's.
@@ -90,6 +90,8 @@ void add_usual_links(const Toolkit& toolkit) {
     fs::create_directory_symlink(target.lexically_relative(root) / "lib", root / "lib64", taken);
   }
 }
+
+}  // namespace
 
 Toolkit install_toolkit(const Version& version, const Strings& libraries, const InstallLog& log,
                         bool for_tegra) {

@@ -83,6 +83,7 @@ Json tools_json(const std::map<std::string, Tool>& tools) {
   for (const auto& [name, tool] : tools) {
     json[name] = {{"version", tool.version}};
     if (!tool.path.empty()) json[name]["path"] = tool.path;
+    if (!tool.commit.empty()) json[name]["commit"] = tool.commit;
   }
   return json;
 }
@@ -98,7 +99,7 @@ void read_provenance(const Json& json, Manifest& manifest) {
   manifest.version = json.at("project").at("version");
   manifest.source = read_source(json.at("source"));
   for (const auto& [name, tool] : json.at("tools").items())
-    manifest.tools[name] = {tool.at("version"), tool.value("path", "")};
+    manifest.tools[name] = {tool.at("version"), tool.value("path", ""), tool.value("commit", "")};
   manifest.cuda_flags = json.at("flags").at("cuda").get<Strings>();
   manifest.environment = json.at("environment").get<Environment>();
   manifest.steps = read_list(json.value("steps", Json::array()), read_step);

@@ -42,7 +42,10 @@ struct Source {
 
 struct Tool {
   std::string version;
-  std::string path;  ///< Empty for a library.
+  std::string path;    ///< Empty for a library.
+  std::string commit;  ///< Only cuship itself has one.
+
+  std::string text() const { return commit.empty() ? version : version + " (" + commit + ")"; }
 };
 
 struct RecordedStep {

@@ -8,7 +8,8 @@ namespace cuship::release {
 
 std::map<std::string, manifest::Tool> tools_of(const plan::Plan& plan, probe::Depth depth) {
   const bool may_ask = depth != probe::Depth::inert;
-  std::map<std::string, manifest::Tool> tools = {{"cuship", {std::string(program_version())}}};
+  std::map<std::string, manifest::Tool> tools = {
+      {"cuship", {.version = std::string(program_version()), .commit = std::string(program_commit())}}};
   for (const auto& [name, version] : archive::library_versions()) tools[name] = {version};
   const auto add = [&](const char* name, const std::optional<host::Program>& program) {
     if (program) tools[name] = {to_string(program->version), to_text(program->path)};

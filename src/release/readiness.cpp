@@ -210,10 +210,7 @@ plan::Plan plan_to_build(probe::Prober& prober, const config::Variant& variant, 
   }
   Readiness readiness = check_readiness(prober, variant, options);
   if (!readiness.blockers.empty()) throw Error(readiness.blockers.front());
-  plan::Plan plan = std::move(readiness.plan).value();
-  if (plan.facts.toolkit)
-    host::add_usual_links(*plan.facts.toolkit);  // An earlier cuship may have installed it.
-  return plan;
+  return std::move(readiness.plan).value();
 }
 
 }  // namespace cuship::release

@@ -150,7 +150,7 @@ Findings Reproduction::differences(const plan::Plan& plan, probe::Depth depth) c
     const bool was_asked =
         depth != probe::Depth::inert || tools.contains(name) || has(Strings{"cmake", "ninja", "nvcc"}, name);
     if (name != "ccache" && was_asked)
-      differs("tool-differs", name, tool.version, tools.contains(name) ? tools.at(name).version : "none");
+      differs("tool-differs", name, tool.text(), tools.contains(name) ? tools.at(name).text() : "none");
   }
   const auto flags = [](const Strings& words) { return words.empty() ? "none" : shell_line(words); };
   differs("flag-differs", "CUDA flags", flags(manifest_.cuda_flags), flags(without_secrets(plan.cuda_flags)));

@@ -19,19 +19,6 @@ class Ownership : public ::testing::Test {
          folder});
   }
 
-  /// Leaves the cache folder as cuship 0.1.0 would have: no marks, its settings in each workspace, and the
-  /// entries in ccache/ itself.
-  void imitate_first_release() const {
-    scratch.must_run(
-        {"sh", "-ec",
-         "find cache -name '.cuship-made-*' -delete; cd cache/ccache; cp -a cuship/. .; rm -r cuship"});
-    for (const auto& entry : fs::directory_iterator(scratch / "cache/work")) {
-      if (!entry.is_directory()) continue;
-      write_file(entry.path() / "launcher.json",
-                 dump({{"workspace", to_text(entry.path())}, {"header_digest", ""}}));
-    }
-  }
-
   const Scratch scratch;
   const Project project{scratch};
 };
@@ -44,14 +31,12 @@ TEST_F(Ownership, OnlyItsOwnWorkspacesExpire) {
   const fs::path old = other.must_build().workspace();
   scratch.must_run({"cp", "-a", to_text(old), "cache/work/kept-for-debugging"});
   scratch.write("cache/work/thesis/chapter1.tex", "three years of work");
-  scratch.write("cache/work/v-12345678/launcher.json", R"({"workspace": "v-12345678"})");
   fs::create_directory_symlink("thesis", scratch / "cache/work/link");
   make_ten_days_old("cache/work");
 
   project.must_build();
   EXPECT_FALSE(fs::exists(old));
-  for (const char* name : {"thesis/chapter1.tex", "link/chapter1.tex", "kept-for-debugging/build.log",
-                           "v-12345678/launcher.json"})
+  for (const char* name : {"thesis/chapter1.tex", "link/chapter1.tex", "kept-for-debugging/build.log"})
     EXPECT_TRUE(fs::exists(scratch / "cache/work" / name)) << name;
   EXPECT_FALSE(fs::exists(scratch / "cache/work/thesis.lock"));
 }
@@ -82,18 +67,6 @@ TEST_F(Ownership, AFileOfTheUsersAmongTheMeasurementsStays) {
   const fs::path theirs = scratch.write("cache/measurements/p-v.json", R"({"voltage": 5})");
   EXPECT_THAT(project.must_build().rules(), ElementsAre("foreign-file"));
   EXPECT_EQ(read_file(theirs), R"({"voltage": 5})");
-}
-
-TEST_F(Ownership, ACacheFolderOfTheFirstReleaseStillExpires) {
-  const Project other(scratch, "other");
-  other.small_program();
-  const fs::path old = other.must_build().workspace();
-  project.must_build();
-  imitate_first_release();
-  make_ten_days_old(to_text(old));
-
-  project.must_build();
-  EXPECT_FALSE(fs::exists(old));
 }
 
 TEST_F(Ownership, NothingIsStagedThroughALinkThatLeadsOutOfTheWorkspace) {

@@ -161,19 +161,9 @@ github: {checkout: {Fetch_Depth: 5, lfs: true}})")
   EXPECT_EQ(step.child("if")->text, "${{ !cancelled() }}");
 }
 
-TEST_F(Workflow, AFirstFormPassesTheCheckAndMovesOnWithItsAction) {
-  const fs::path stored = source_root() / "tests/e2e/stored/1";
-  fs::copy(stored, scratch / "configs", fs::copy_options::recursive);
-  fs::copy(stored / "workflow.yml", file);
-  const config::Matrix old = config::load_matrix(scratch / "configs/matrix.yaml");
-  const auto kept = github::prepare_workflow(old, file);
-  EXPECT_FALSE(kept.drift);
-  EXPECT_FALSE(kept.changes_file);
-  const auto moved = github::prepare_workflow(old, file, "owner/cuship@v9");
-  EXPECT_THAT(moved.text, AllOf(HasSubstr("task: provide"), HasSubstr("fetch-depth: 0")));
-  EXPECT_THAT(rules_of(moved.findings), Not(Contains("check-vanishes")));
-  write_file(file, replace_all(read_file(file), "debian:12", "debian:13"));
-  EXPECT_TRUE(github::prepare_workflow(old, file).drift);
+TEST_F(Workflow, AUsersTextIsNeverATagOfTheTemplate) {
+  const std::string text = prepare("[{name: a, steps: [{run: 'echo <%project%> {{project}}'}]}]").text;
+  EXPECT_THAT(text, HasSubstr("echo <%project%> {{project}}"));
 }
 
 TEST_F(Workflow, NamesThePackagesOfNvidiasRepository) {
@@ -206,7 +196,7 @@ TEST_F(Workflow, TheJobMatrixHasOnlyIncludeEntries) {
 TEST_F(Workflow, OurOwnIsCurrent) {
   const auto own = config::load_matrix(source_root() / "configs/matrix.yaml");
   const auto update = github::prepare_workflow(own, github::default_workflow_file(own.file));
-  EXPECT_FALSE(update.changes_file) << "run: build/cuship github workflow -o .github/workflows/cuship.yml";
+  EXPECT_FALSE(update.drift) << "run: build/cuship github workflow -o .github/workflows/cuship.yml";
 }
 
 }  // namespace

@@ -80,7 +80,6 @@ TEST_F(Install, NcclIsLinkedInBesideCudaButCondasOwnRuntimeIsNot) {
     scratch.write("package/" + name, "");
   }
   const host::Toolkit toolkit = install({{12, 9}}, {"nccl"});
-  host::add_usual_links(toolkit);
   for (const char* name : {"include/cuda.h", "include/nccl.h", "lib64/libcudart.so", "lib64/libnccl.so",
                            "targets/x86_64-linux/include/nccl.h"}) {
     EXPECT_TRUE(fs::is_regular_file(toolkit.root / name)) << name;

@@ -90,7 +90,7 @@ build_yaml() {
 build_googletest() {
   local source=/usr/src/googletest name
   mkdir -p include lib/cmake
-  ln -s /usr/include/{boost,CLI,fmt,nlohmann} "$source"/google{test/include/gtest,mock/include/gmock} include
+  ln -s /usr/include/{boost,CLI,fmt,kainjow,nlohmann} "$source"/google{test/include/gtest,mock/include/gmock} include
   echo '#include <windows.h>' >include/Windows.h # Boost 1.81 spells it with a capital.
   printf '#include "src/%s"\n' gtest-all.cc gmock-all.cc >all.cpp
   "$mingw" -std=c++17 -w -Iinclude -I"$source/googletest" -I"$source/googlemock" -c all.cpp "$source/googlemock/src/gmock_main.cc"

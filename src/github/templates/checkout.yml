@@ -1,0 +1,4 @@
+      - id: cuship-checkout
+        uses: <%&uses.checkout%>
+        with:
+<%&checkout_inputs%>
