@@ -6,6 +6,7 @@
 #include <map>
 
 #include "archive/source.hpp"
+#include "base/library_name.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 
@@ -89,9 +90,7 @@ Findings report_duplicates(const Entries& entries) {
 }
 
 Findings link_duplicates(Entries& entries, bool only_versions) {
-  const auto library_of = [&](std::size_t index) {
-    return entries[index].name.substr(0, entries[index].name.rfind(".so"));
-  };
+  const auto library_of = [&](std::size_t index) { return without_so_version(entries[index].name); };
   Findings findings;
   for (DuplicateSet duplicates : find_duplicates(entries)) {
     const std::string library = library_of(duplicates.back());

@@ -4,6 +4,7 @@
 
 #include "archive/links.hpp"
 #include "base/error.hpp"
+#include "base/library_name.hpp"
 #include "base/text.hpp"
 
 namespace cuship::archive {
@@ -24,9 +25,9 @@ std::map<std::string, Strings> linked_files(const Entries& entries, const LinkRe
 std::string loader_leaf(const Entry& file, const Strings& names, const LoaderName& loader_name) {
   if (loader_name) return leaf_of(loader_name(file.source));
   for (const std::string& name : names) {
-    std::string leaf = leaf_of(name);
-    const auto suffix = leaf.rfind(".so.");
-    if (suffix != std::string::npos && parse_integer(leaf.substr(suffix + 4))) return leaf;
+    const LibraryName library(name);
+    if (library.kind == LibraryName::Kind::shared_object && parse_integer(library.version))
+      return leaf_of(name);
   }
   return {};
 }

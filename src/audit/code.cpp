@@ -5,7 +5,8 @@
 #include <set>
 
 #include "audit/acceptance.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "base/library_name.hpp"
+#include "binary/nvidia_marks.hpp"
 #include "cuda/gpus.hpp"
 #include "cuda/toolkits.hpp"
 
@@ -24,11 +25,10 @@ std::optional<Version> oldest_maker(const binary::Image& image) {
 
 /// The major version in the name of CUDA's runtime or cuBLAS: libcudart.so.13, cublas64_13.dll.
 std::optional<Version> version_in_library_name(const std::string& name) {
-  const std::string stem = binary::library_stem(name);
-  if (stem != "cudart" && stem != "cublas" && stem != "cublaslt") return std::nullopt;
-  const auto at = name.find(".so.") != std::string::npos ? name.find(".so.") + 4 : name.rfind('_') + 1;
-  const auto major = parse_integer(name.substr(at, 2));
-  return major && *major >= 10 ? std::optional(Version{{static_cast<int>(*major), 0}}) : std::nullopt;
+  const LibraryName library(name);
+  if (!has(Strings{"cudart", "cublas", "cublaslt"}, library.stem) || library.major_version() < 10)
+    return std::nullopt;
+  return Version{{library.major_version(), 0}};
 }
 
 Fatbin fatbin_of(const binary::Module& module, const Code& code) {

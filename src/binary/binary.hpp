@@ -62,8 +62,8 @@ struct Binary {
   /// As stored, with colons between folders. The loader ignores `rpath` when there is a `runpath`.
   std::optional<std::string> runpath;
   std::optional<std::string> rpath;
-  std::uint64_t runpath_tag_offset = 0;  ///< Where in the file the DT_RUNPATH entry starts.
-  std::uint64_t search_path_offset = 0;  ///< Where the text of `runpath`, or else of `rpath`, starts.
+  /// The linker has stored another name as the end of that text, as it may with `answer` and /opt/answer.
+  bool shares_search_path = false;
   std::string interpreter;
   std::vector<VersionNeed> version_needs;
   Strings versions_defined;

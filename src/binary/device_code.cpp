@@ -10,7 +10,7 @@
 #include "base/parallel.hpp"
 #include "binary/amd_code.hpp"
 #include "binary/bare_images.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "binary/nvidia_marks.hpp"
 #include "binary/payloads.hpp"
 
 namespace cuship::binary {

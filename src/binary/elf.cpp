@@ -111,7 +111,12 @@ class ElfReader {
     return segment->content.rest(address - segment->address, what);
   }
 
+  void note_name_at(std::uint64_t offset) {
+    if (offset >= search_path_.first && offset < search_path_.second) binary_.shares_search_path = true;
+  }
+
   std::string name_at(std::uint64_t offset) {
+    note_name_at(offset);
     if (++names_read_ > most_dynamic_names) throw Error(Failure::input, "the dynamic section has no end");
     return std::string(strings_.c_string(offset, 32768));
   }
@@ -123,18 +128,16 @@ class ElfReader {
       const std::uint64_t tag = table.number(at, elf_.word);
       if (tag == 0) break;
       entries.emplace_back(tag, table.number(at + elf_.word, elf_.word));
-      if (tag == tag_runpath) binary_.runpath_tag_offset = segment.offset + at;
       if (tag == tag_strings) strings_ = at_address(entries.back().second, "the dynamic string table");
+    }
+    for (const auto& [tag, value] : entries) {
+      if (tag != tag_rpath && tag != tag_runpath) continue;
+      const std::string& text = (tag == tag_rpath ? binary_.rpath : binary_.runpath).emplace(name_at(value));
+      search_path_ = {value, value + text.size()};
     }
     for (const auto& [tag, value] : entries) {
       if (tag == tag_needed) binary_.imports.push_back({name_at(value)});
       if (tag == tag_soname) binary_.soname = name_at(value);
-      if (tag == tag_rpath) binary_.rpath = name_at(value);
-      if (tag == tag_runpath) binary_.runpath = name_at(value);
-      if (tag == tag_runpath || (tag == tag_rpath && !binary_.runpath)) {
-        binary_.search_path_offset =
-            static_cast<std::uint64_t>(strings_.bytes().data() - elf_.file.bytes().data()) + value;
-      }
       if (tag == tag_flags_1) position_independent_program_ = (value & 0x08000000) != 0;
       if (tag == tag_version_needs) read_version_needs(at_address(value, "the table of needed versions"));
       if (tag == tag_version_definitions) read_versions_defined(at_address(value, "the table of versions"));
@@ -176,6 +179,7 @@ class ElfReader {
     std::uint64_t budget = 4 * elf_.file.size();  // A corrupt table can give every symbol one long name.
     for (std::uint64_t index = 1; index < elf_symbol_count(elf_, *symbols); ++index) {
       const ElfSymbol symbol = read_elf_symbol(elf_, *symbols, index);
+      note_name_at(symbol.name);
       if (symbol.is_local()) continue;
       const std::string_view name = strings_.padded_string(symbol.name, 4096);
       if (name.size() > budget) throw Error(Failure::input, "the names of its symbols are corrupt");
@@ -233,6 +237,7 @@ class ElfReader {
   std::vector<ElfSegment> segments_;
   ByteReader strings_{{}, "the dynamic string table"};
   std::size_t names_read_ = 0;
+  std::pair<std::uint64_t, std::uint64_t> search_path_;  ///< Its start and end among the strings.
   std::map<unsigned, std::size_t> need_of_index_;
   bool position_independent_program_ = false;
   Binary binary_;

@@ -52,10 +52,10 @@ Strings nvidia_packages(const config::Variant& variant) {
   for (const std::string& name : variant.cuda_libraries) {
     // NCCL and cuDNN have versions of their own, so they go under `packages`.
     const cuda::Library* library = cuda::library_named(name);
-    if (library == nullptr || has(cuda::separate_libraries, library->name)) continue;
+    if (library == nullptr || cuda::is_separate_library(name)) continue;
     // conda-forge took NVIDIA's names, except that NVIDIA has one package for NVTX.
     for (const std::string& package :
-         split(replace_all(std::string(library->packages), "nvtx-dev", "nvtx"), " ")) {
+         split(replace_all(std::string(library->dev_packages), "nvtx-dev", "nvtx"), " ")) {
       if (!has(packages, package)) packages.push_back(package);
     }
   }

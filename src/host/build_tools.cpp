@@ -11,6 +11,8 @@ std::string environment_of(const BuildTool& tool) { return tool.name + "-" + to_
 /// conda's bin also holds the programs of the tool's libraries, which must not hide the system's.
 fs::path folder_for_path(const fs::path& prefix) { return prefix / (on_windows ? "Library/bin" : "tool"); }
 
+BuildTool known_patchelf() { return {"patchelf", {{0, 19, 2}}}; }
+
 Version cmake_required_by(const fs::path& source) {
   const fs::path file = source / "CMakeLists.txt";
   const Strings lines = split(is_present(file) ? lower(read_file(file)) : "", "\n");
@@ -55,5 +57,13 @@ void install_build_tool(const BuildTool& tool, const InstallLog& log) {
                             .finish = link_programs},
                            log);
 }
+
+std::optional<Program> find_patchelf(const Environment& env) {
+  if (auto own = probe_program("patchelf", env)) return own;
+  const auto prefix = installed_prefix(environment_of(known_patchelf()));
+  return prefix ? probe_program(to_text(folder_for_path(*prefix) / "patchelf")) : std::nullopt;
+}
+
+void install_patchelf(const InstallLog& log) { install_build_tool(known_patchelf(), log); }
 
 }  // namespace cuship::host

@@ -1,7 +1,7 @@
 #pragma once
 
-// CMake, Ninja and ccache of known versions, from conda-forge, for a machine whose own are missing or too
-// old.
+// CMake, Ninja, ccache and patchelf of known versions, from conda-forge, for a machine whose own are missing
+// or too old.
 
 #include <vector>
 
@@ -21,5 +21,9 @@ struct BuildTool {
 std::vector<BuildTool> replacement_tools(const Programs& programs, const fs::path& source);
 
 void install_build_tool(const BuildTool& tool, const InstallLog& log);
+
+/// The patchelf on PATH, or else the one that install_patchelf() has put in the cache.
+std::optional<Program> find_patchelf(const Environment& env = {});
+void install_patchelf(const InstallLog& log);
 
 }  // namespace cuship::host

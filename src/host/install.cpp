@@ -25,7 +25,7 @@ Strings conda_packages(const Version& version, const Strings& libraries) {
                       "cuda-cudart-dev"};
   if (this_os() == Os::linux_os) packages.emplace_back("cuda-driver-dev");  // The stub to link against.
   for (const std::string& name : libraries) {
-    for (const std::string& package : split(cuda::find_library(name).packages, " ")) {
+    for (const std::string& package : split(cuda::find_library(name).dev_packages, " ")) {
       if (!has(packages, package)) packages.push_back(package);
     }
   }
@@ -81,7 +81,8 @@ void add_usual_links(const Toolkit& toolkit) {
   const fs::path& root = toolkit.root;
   for (const fs::path& target : expand_pattern(to_text(root / "targets/*-linux"))) {
     // Only these files are linked. The whole of lib would bring conda's libstdc++ in place of the system's.
-    for (const std::string name : cuda::separate_libraries) {
+    for (const std::string& name : cuda::library_names()) {
+      if (!cuda::is_separate_library(name)) continue;
       link_entries(root / "include", name + "*", target / "include");
       link_entries(root / "lib", "lib" + name + "*", target / "lib");
     }

@@ -90,7 +90,7 @@ void note_script_libraries(const std::string& script, ProjectTraits& traits) {
 void note_included_libraries(const fs::path& top, ProjectTraits& traits) {
   for (const fs::path& file : build_files(top, {".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp"})) {
     const std::string text = read_file(file);
-    for (const cuda::Library& library : cuda::known_libraries()) {
+    for (const cuda::Library& library : cuda::installable_libraries()) {
       const std::string header(library.header_prefix);
       const std::string name(library.name);
       const bool included = contains(text, "include <" + header) || contains(text, "include<" + header);

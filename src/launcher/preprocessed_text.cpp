@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "base/text.hpp"
+#include "compiler/line_marker.hpp"
 
 namespace cuship::launcher {
 namespace {
@@ -12,38 +13,10 @@ constexpr auto nowhere = std::string_view::npos;
 /// A stretch of a project file is padded to a multiple of this many rows.
 constexpr std::size_t row_block = 2048;
 
-/// `# 12 "file" 1 3` from GCC and Clang, or `#line 12 "file"` from MSVC.
-struct LineMarker {
-  std::string_view lead;  ///< "# " or "#line "
-  std::string_view file;  ///< With its backslash escapes.
-  std::string_view flags;
+using compiler::LineMarker;
 
-  std::string_view base_name() const { return file.substr(file.find_last_of("/\\") + 1); }
-  std::string_view folder() const { return file.substr(0, file.size() - base_name().size()); }
-  /// The flags that mark a system header. The others only say that a file is entered or left.
-  std::string_view system_flags() const { return flags.substr(std::min(flags.find(" 3"), flags.size())); }
-};
-
-std::optional<LineMarker> line_marker(std::string_view row) {
-  row = trim(row);
-  const std::string_view lead = row.starts_with("#line ") ? "#line " : "# ";
-  const auto open = row.starts_with(lead) ? row.find('"') : nowhere;
-  const auto close = open == nowhere ? nowhere : row.rfind('"');
-  if (close == open || !is_digit(row[lead.size()])) return std::nullopt;
-  return LineMarker{lead, row.substr(open + 1, close - open - 1), row.substr(close + 1)};
-}
-
-std::string unescaped(std::string_view name) {
-  std::string text;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    if (name[i] == '\\' && i + 3 < name.size() && is_digit(name[i + 1])) {
-      text += static_cast<char>((name[i + 1] - '0') * 64 + (name[i + 2] - '0') * 8 + (name[i + 3] - '0'));
-      i += 3;
-    } else {
-      text += name[i] == '\\' && i + 1 < name.size() ? name[++i] : name[i];
-    }
-  }
-  return text;
+std::string_view base_name_in(const LineMarker& marker) {
+  return marker.escaped_file.substr(marker.escaped_file.find_last_of("/\\") + 1);
 }
 
 /// The name or number that ends just before `at`.
@@ -140,14 +113,16 @@ class SteadyText {
   /// without changing any line's number.
   void meet(const LineMarker& marker) {
     // nvcc puts cuda_runtime.h before every source, and names its folder with -I rather than -isystem.
-    if (toolkit_folder_.empty() && marker.base_name() == "cuda_runtime.h") toolkit_folder_ = marker.folder();
-    if (marker.file == file_) return;
+    if (toolkit_folder_.empty() && base_name_in(marker) == "cuda_runtime.h")
+      toolkit_folder_ =
+          marker.escaped_file.substr(0, marker.escaped_file.size() - base_name_in(marker).size());
+    if (marker.escaped_file == file_) return;
     if (in_project_) {
       const std::size_t blank = (row_block - rows_ % row_block) % row_block;
       text_.append(blank, '\n');
       rows_ += blank;
     }
-    file_ = marker.file;
+    file_ = marker.escaped_file;
 
     in_project_ =
         marker.system_flags().empty() && !toolkit_folder_.empty() && !file_.starts_with(toolkit_folder_);
@@ -169,12 +144,12 @@ class SteadyText {
 std::set<std::string> files_named_in(std::string_view text) {
   std::set<std::string_view> names;
   for_each_row(text, [&](std::string_view row) {
-    if (const auto marker = line_marker(row)) names.insert(marker->file);
+    if (const auto marker = compiler::read_line_marker(row)) names.insert(marker->escaped_file);
   });
   std::set<std::string> files;
   for (const std::string_view name : names) {
     // These are not files: <built-in>, <command-line>, and the working folder, which ends in a slash.
-    if (!name.starts_with('<') && !name.ends_with('/')) files.insert(unescaped(name));
+    if (!name.starts_with('<') && !name.ends_with('/')) files.insert(LineMarker{.escaped_file = name}.file());
   }
   return files;
 }
@@ -184,7 +159,7 @@ std::optional<std::string> hidden_input_in(std::string_view text) {
   DirectiveSearch search;
   bool imports = false;
   for_each_row(text, [&](std::string_view row) {
-    if (!line_marker(row)) search.read(row);
+    if (!compiler::read_line_marker(row)) search.read(row);
     for (const char* start : {"import ", "import<", "import:", "module ", "export import ", "export module "})
       imports = imports || trim(row).starts_with(start);
   });
@@ -210,9 +185,9 @@ std::vector<Token> tokens_of(std::string_view text) {
   bool in_source = false;
   const auto is_in_word = [](char c) { return is_letter_or_digit(c) || c == '_'; };
   for_each_row(text, [&](std::string_view row) {
-    if (const auto marker = line_marker(row)) {
-      if (source.empty()) source = marker->file;
-      in_source = marker->file == source;
+    if (const auto marker = compiler::read_line_marker(row)) {
+      if (source.empty()) source = marker->escaped_file;
+      in_source = marker->escaped_file == source;
       return;
     }
     if (row.starts_with('#')) return tokens.push_back({row, in_source});
@@ -229,7 +204,7 @@ std::vector<Token> tokens_of(std::string_view text) {
 std::string with_steady_rows(std::string_view text) {
   SteadyText steady(text.size());
   for_each_row(text, [&](std::string_view row) {
-    if (const auto marker = line_marker(row)) steady.meet(*marker);
+    if (const auto marker = compiler::read_line_marker(row)) steady.meet(*marker);
     steady.add(row);
   });
   return steady.finish();
@@ -239,10 +214,10 @@ std::string with_steady_positions(std::string_view text) {
   SteadyText steady(text.size());
   std::string first_line;  // The marker that goes back to line 1 of the current file.
   for_each_row(text, [&](std::string_view row) {
-    if (const auto marker = line_marker(row)) {
+    if (const auto marker = compiler::read_line_marker(row)) {
       steady.meet(*marker);
       std::string plain = std::string(marker->lead) + "1 \"";
-      ((plain += marker->base_name()) += '"') += marker->system_flags();
+      ((plain += base_name_in(*marker)) += '"') += marker->system_flags();
       if (plain != first_line) steady.add(first_line = std::move(plain));
       return;
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/library_name.hpp"
+
 namespace cuship::manifest {
 namespace {
 
@@ -20,10 +22,7 @@ std::string without_version(const std::string& name) {
   const std::string top = name.substr(0, name.find('/'));
   if (contains(top, "-") && (top.ends_with(".dist-info") || top.ends_with(".data")))
     return top.substr(0, top.find('-')) + name.substr(top.rfind('.'));
-  const std::size_t at = name.rfind(".so.");
-  const bool versioned =
-      at != std::string::npos && name.find_first_not_of("0123456789.", at + 4) == std::string::npos;
-  return versioned ? name.substr(0, at + 3) : name;
+  return without_so_version(name);
 }
 
 std::map<std::string, Strings> by_unversioned_name(const Amounts& files) {

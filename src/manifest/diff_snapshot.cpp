@@ -5,8 +5,8 @@
 #include "audit/coverage.hpp"
 #include "audit/scan/scan.hpp"
 #include "base/error.hpp"
+#include "base/library_name.hpp"
 #include "base/mapped_file.hpp"
-#include "binary/nvidia_libraries.hpp"
 #include "cuda/gpus.hpp"
 #include "manifest/manifest.hpp"
 
@@ -44,7 +44,7 @@ Snapshot snapshot_of_report(const audit::Report& report, const fs::path& path) {
     snapshot.own_gpus[verdict.gpu] = support_in(own_verdict(report, verdict));
   }
   for (const audit::FileReport& file : report.files) {
-    if (file.vendor) snapshot.nvidia_libraries.insert(binary::library_stem(file.path));
+    if (file.vendor) snapshot.nvidia_libraries.insert(LibraryName(file.path).stem);
   }
   if (report.glibc) snapshot.glibc = report.glibc->version;
   if (report.libstdcxx) snapshot.libstdcxx = report.libstdcxx->version;

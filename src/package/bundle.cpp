@@ -16,9 +16,8 @@
 #include "base/mapped_file.hpp"
 #include "base/own_folder.hpp"
 #include "base/sha256.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "cuda/libraries.hpp"
 #include "package/bundle_sources.hpp"
-#include "package/search_path.hpp"
 
 namespace cuship::package {
 namespace {
@@ -78,7 +77,7 @@ class Bundler {
     Strings names = sources_.opened_by_name(binary.soname);
     for (const binary::Import& import : binary.imports) names.push_back(import.name);
     std::erase_if(names, [&](const std::string& name) {
-      return binary::find_nvidia_library(name) == nullptr || binary::is_driver_library(name) ||
+      return cuda::find_library_file(name) == nullptr || cuda::is_driver_library(name) ||
              name.find_first_of("/\\") != std::string::npos ||
              audit::is_declared_external(name, request_.external, request_.os) ||
              !stage_.paths_named(name, request_.os).empty();
@@ -153,7 +152,7 @@ class Bundler {
     create_own_subfolder(target.parent_path());
     fs::remove(target);
     fs::copy_file(source.file, target);
-    if (binary::find_nvidia_library(wanted.name)->terms != binary::NvidiaLibrary::Terms::redistributable) {
+    if (!cuda::find_library_file(wanted.name)->is_redistributable) {
       bundle_.findings.push_back(
           {"not-redistributable",
            wanted.name + " was bundled, and the toolkit's licence does not list it as redistributable",
@@ -188,14 +187,14 @@ class Bundler {
   }
 
   /// libnvrtc has no search path with which to find its builtins, and may not be given one. It inherits the
-  /// RPATH of the file that loads it, though not a RUNPATH, and the two differ only in their tag.
+  /// RPATH of the file that loads it, though not a RUNPATH.
   void pass_on_search_path(const InventoryFile& file) {
     const auto& imports = file.binary->imports;
     const auto import = std::ranges::find_first_of(imports, pathless_, {}, &binary::Import::name);
     if (import == imports.end() || !file.binary->runpath ||
-        binary::find_nvidia_library(file.inner_path) != nullptr)
+        cuda::find_library_file(file.inner_path) != nullptr)
       return;
-    turn_runpath_into_rpath(request_.stage / to_path(file.inner_path), *file.binary);
+    request_.editor.turn_runpath_into_rpath(request_.stage / to_path(file.inner_path), *file.binary);
     bundle_.findings.push_back(
         {"inherited-rpath",
          fmt::format("the RUNPATH of {} became an RPATH, so that {} finds the libraries beside it",
@@ -237,9 +236,9 @@ Bundle bundle_runtime(const BundleRequest& request) {
 }
 
 Bundle bundle_runtime(const plan::Plan& plan, const plan::Artifact& artifact) {
-  Bundle bundle =
-      bundle_runtime({artifact.bundles_for.value(), artifact.stage,
-                      plan.facts.toolkit.value().library_folders, plan.variant.os, plan.variant.external});
+  Bundle bundle = bundle_runtime({artifact.bundles_for.value(), artifact.stage,
+                                  plan.facts.toolkit.value().library_folders, plan.variant.os,
+                                  plan.variant.external, SearchPathEditor(plan.facts.patchelf)});
   bundle.findings = audit::apply_acceptances(bundle.findings, plan.variant.accept);
   return bundle;
 }

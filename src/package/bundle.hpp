@@ -10,6 +10,7 @@
 #include "base/finding.hpp"
 #include "base/text.hpp"
 #include "cuda/platform.hpp"
+#include "package/search_path.hpp"
 #include "plan/plan.hpp"
 
 namespace cuship::package {
@@ -21,6 +22,7 @@ struct BundleRequest {
   std::vector<fs::path> library_folders;  ///< The toolkit's, in search order. Stub folders are ignored.
   Os os = Os::linux_os;
   Strings external;  ///< Globs for libraries to leave out.
+  SearchPathEditor editor;
 };
 
 struct BundledLibrary {

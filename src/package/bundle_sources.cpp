@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/mapped_file.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "cuda/libraries.hpp"
 
 namespace cuship::package {
 namespace {
@@ -29,7 +29,7 @@ LibrarySources::LibrarySources(const std::vector<fs::path>& folders, Os os) : os
     std::error_code ignored;  // A layout names folders that not every toolkit has.
     const std::size_t first = files_.size();
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-      if (binary::find_nvidia_library(to_text(entry.path().filename())) != nullptr &&
+      if (cuda::find_library_file(to_text(entry.path().filename())) != nullptr &&
           entry.is_regular_file(ignored) && resolved(entry.path()).parent_path().filename() != "stubs") {
         files_.push_back(entry.path());
       }
@@ -51,7 +51,7 @@ Strings LibrarySources::opened_by_name(const std::string& soname) const {
   Strings names;
   for (const fs::path& path : files_) {
     const std::string name = to_text(path.filename());
-    if (!binary::opens_by_name(soname, name)) continue;
+    if (!cuda::opens_by_name(soname, name)) continue;
     if (os_ == Os::windows) {
       if (lower(name).ends_with(".dll")) names.push_back(name);
     } else {

@@ -5,24 +5,16 @@
 #include <map>
 
 #include "base/json.hpp"
+#include "base/library_name.hpp"
 #include "base/sha256.hpp"
 #include "base/version.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "cuda/libraries.hpp"
 
 namespace cuship::package {
 namespace {
 
 Json sbom_property(const std::string& name, const std::string& value) {
   return {{"name", "cuship:" + name}, {"value", value}};
-}
-
-/// What the file's name says: "13.0.2.14" for libcublas.so.13.0.2.14, "13" for cublas64_13.dll.
-std::string version_in_library_name(const std::string& path) {
-  const std::string name = path.substr(path.rfind('/') + 1);
-  if (const std::size_t at = name.find(".so."); at != std::string::npos) return name.substr(at + 4);
-  const std::size_t start = name.find_last_not_of("0123456789_.", name.rfind('.')) + 1;
-  const std::size_t at = name.find('_', start);
-  return at == std::string::npos ? "" : name.substr(at + 1, name.rfind('.') - at - 1);
 }
 
 /// A UUID of version 8, made from the content so that a rebuild has the same. Attestations require one.
@@ -37,11 +29,11 @@ Json sbom_component(const BundledLibrary& library, const SbomSubject& subject) {
                     {"bom-ref", library.path},
                     {"supplier", {{"name", "NVIDIA Corporation"}}},
                     {"name", library.name}};
-  if (const std::string version = version_in_library_name(library.path); !version.empty())
+  if (const std::string version = LibraryName(library.path).version; !version.empty())
     component["version"] = version;
   component["hashes"] = Json::array({{{"alg", "SHA-256"}, {"content", library.sha256}}});
-  if (const binary::NvidiaLibrary* known = binary::find_nvidia_library(library.name)) {
-    const std::string licence(known->licence);
+  if (const cuda::LibraryFile* known = cuda::find_library_file(library.name)) {
+    const std::string licence(known->library->licence);
     component["licenses"] = Json::array({{{"license", {{contains(licence, " ") ? "name" : "id", licence}}}}});
   }
   component["properties"] = Json::array(

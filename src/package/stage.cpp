@@ -61,14 +61,14 @@ class Stager {
 };
 
 void stage_built_files(const config::StageRule& rule, const plan::Workspace& workspace, const fs::path& stage,
-                       Stager& stager) {
+                       const SearchPathEditor& editor, Stager& stager) {
   Findings unreadable;
   const std::vector<BuiltFile> files = find_built_files(workspace, rule.pattern, unreadable);
   append(stager.mistakes, unreadable);
   for (const BuiltFile& file : files) {
     const fs::path copy = stage / to_path(rule.to) / file.folder / file.path.filename();
     stager.copy(file.path, copy, rule);
-    if (stager.mistakes.empty() && !fs::is_symlink(copy)) point_search_path_at_lib(copy, file.contents);
+    if (stager.mistakes.empty() && !fs::is_symlink(copy)) editor.point_at_lib(copy, file.contents);
   }
   if (!files.empty() || !unreadable.empty()) return;
   Strings names;
@@ -112,7 +112,7 @@ void stage_by_patterns(const plan::Plan& plan, const fs::path& stage) {
   Stager stager;
   for (const config::StageRule& rule : plan.artifacts.front().stage_rules) {
     if (rule.origin == config::StageRule::Origin::built) {
-      stage_built_files(rule, plan.workspace, stage, stager);
+      stage_built_files(rule, plan.workspace, stage, SearchPathEditor(plan.facts.patchelf), stager);
       continue;
     }
     const fs::path root =

@@ -8,7 +8,7 @@
 #include "audit/loader/loadability.hpp"
 #include "audit/scan/scan.hpp"
 #include "base/parallel.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "cuda/libraries.hpp"
 #include "package/search_path.hpp"
 #include "package/wheel_file.hpp"
 #include "plan/commands.hpp"
@@ -77,14 +77,15 @@ class WheelFinisher {
     // This machine's folders leave the search paths last, since auditwheel finds libraries through them.
     for (const audit::InventoryFile& file : inventory.files) {
       if (is_native(file) && !file.binary->nvidia && has_foreign_search_entry(*file.binary))
-        drop_foreign_search_entries(unpacked().folder() / to_path(file.inner_path), *file.binary);
+        SearchPathEditor(plan_.facts.patchelf)
+            .drop_foreign_entries(unpacked().folder() / to_path(file.inner_path), *file.binary);
     }
   }
 
   /// The driver, what is declared external, and what the wheel's requirements bring. NVIDIA's other libraries
   /// are large and have a licence, so they are bundled only on request.
   Strings unbundled_libraries(const audit::Inventory& inventory) const {
-    Strings names = binary::nvidia_library_globs(plan_.variant.bundle_runtime == config::Bundling::none);
+    Strings names = cuda::library_globs(plan_.variant.bundle_runtime == config::Bundling::none);
     names.insert(names.end(), plan_.variant.external.begin(), plan_.variant.external.end());
     const auto& package = inventory.trees.front().package;
     for (const audit::InventoryFile& file : inventory.files) {

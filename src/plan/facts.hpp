@@ -57,7 +57,8 @@ struct Facts {
   /// wheels.
   std::vector<host::Python> pythons;
   std::optional<host::Program> auditwheel;
-  std::optional<host::Sysroot> sysroot;  ///< Set if the variant would use one, installed or not.
+  std::optional<host::Program> patchelf;  ///< Only looked for if the variant may have a RUNPATH to edit.
+  std::optional<host::Sysroot> sysroot;   ///< Set if the variant would use one, installed or not.
 
   bool has_sysroot() const { return sysroot && !sysroot->prefix.empty(); }
 };

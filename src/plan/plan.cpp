@@ -53,8 +53,7 @@ void plan_environment(Plan& plan) {
 
 /// A project looks for NCCL and cuDNN as for any other library, not in the toolkit.
 void offer_separate_libraries(Plan& plan, const host::Toolkit& toolkit) {
-  const Strings& wanted = plan.variant.cuda_libraries;
-  if (std::ranges::find_first_of(wanted, cuda::separate_libraries) == wanted.end()) return;
+  if (std::ranges::none_of(plan.variant.cuda_libraries, cuda::is_separate_library)) return;
   const bool windows = plan.facts.os == Os::windows;
   const fs::path prefix = windows || toolkit.library_folders.empty()
                               ? toolkit.root

@@ -22,15 +22,22 @@ bool wants_auditwheel(const config::Variant& variant) {
   return variant.releases_wheels() && variant.repair && variant.os == Os::linux_os;
 }
 
+/// A RUNPATH may need an edit in a wheel, in a file that `built` stages, and beside a bundled NVRTC.
+bool wants_patchelf(const config::Variant& variant) {
+  return variant.os == Os::linux_os &&
+         (wants_auditwheel(variant) || variant.bundle_runtime != config::Bundling::none ||
+          has(variant.stage, config::StageRule::Origin::built, &config::StageRule::origin));
+}
+
 Strings python_requests(const config::Variant& variant) {
   const bool only_for_smoke = variant.pythons.empty() && variant.releases_wheels() && !variant.smoke.empty();
   return only_for_smoke ? Strings{"host"} : variant.pythons;
 }
 
-/// A build may do without the tool, or with the machine's. If it cannot, its readiness check says so.
-void try_to_install(const host::BuildTool& tool, const host::InstallLog& log) {
+/// A build may do without the tool, or with the machine's. If it cannot, it says so later.
+void try_to_install(const std::function<void()>& install, const host::InstallLog& log) {
   try {
-    host::install_build_tool(tool, log);
+    install();
   } catch (const Error& error) {
     if (error.failure() != Failure::system) throw;
     log(error.findings().front().message);
@@ -57,8 +64,11 @@ void probe_extra_tools(const config::Variant& variant, const fs::path& source, c
     if (i < requests.size()) {
       pythons[i] = is_for_here ? host::find_python(requests[i], variant.python_packages, source, env)
                                : host::Python{requests[i]};
-    } else if (is_for_here && wants_auditwheel(variant)) {
-      facts.auditwheel = host::find_auditwheel(env);
+    } else if (is_for_here) {
+      if (wants_auditwheel(variant)) facts.auditwheel = host::find_auditwheel(env);
+      if (wants_patchelf(variant)) facts.patchelf = host::find_patchelf(env);
+      if (!facts.patchelf && facts.auditwheel)
+        facts.patchelf = host::probe_program(to_text(facts.auditwheel->path.parent_path() / "patchelf"));
     }
   });
   for (host::Python& python : pythons) {
@@ -74,8 +84,10 @@ void probe_extra_tools(const config::Variant& variant, const fs::path& source, c
 void install_extra_tools(const config::Variant& variant, const plan::Facts& facts,
                          const host::InstallLog& log) {
   for (const host::BuildTool& tool : facts.build_tools) {
-    if (tool.name != "ccache" || variant.cache) try_to_install(tool, log);
+    if (tool.name != "ccache" || variant.cache)
+      try_to_install([&] { host::install_build_tool(tool, log); }, log);
   }
+  if (wants_patchelf(variant) && !facts.patchelf) try_to_install([&] { host::install_patchelf(log); }, log);
   if (facts.sysroot) host::install_sysroot(*facts.sysroot, log);
   for (const host::Python& python : facts.pythons) {
     if (!python.found() && host::is_python_version(python.request))
@@ -86,6 +98,7 @@ void install_extra_tools(const config::Variant& variant, const plan::Facts& fact
 
 bool may_need_extra_tools(const config::Variant& variant) {
   return wants_auditwheel(variant) || wants_sysroot(variant) ||
+         (wants_patchelf(variant) && !host::find_patchelf()) ||
          std::ranges::any_of(variant.pythons, host::is_python_version);
 }
 

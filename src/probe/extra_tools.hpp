@@ -1,6 +1,7 @@
 #pragma once
 
-// What a variant needs besides its toolkit: build tools, Pythons, auditwheel, and a sysroot for an old glibc.
+// What a variant needs besides its toolkit: build tools, Pythons, auditwheel, patchelf, and a sysroot for an
+// old glibc.
 
 #include "plan/plan.hpp"
 
@@ -11,8 +12,8 @@ namespace cuship::probe {
 /// compiler.
 bool wants_sysroot(const config::Variant& variant, const Environment& preset = {});
 
-/// Sets the Pythons, auditwheel and sysroot of `facts`, whose toolkit and preset must be set. `env` decides
-/// which programs are found.
+/// Sets the Pythons, auditwheel, patchelf and sysroot of `facts`, whose toolkit and preset must be set. `env`
+/// decides which programs are found.
 void probe_extra_tools(const config::Variant& variant, const fs::path& source, const Environment& env,
                        plan::Facts& facts);
 

@@ -27,6 +27,7 @@ std::map<std::string, manifest::Tool> tools_of(const plan::Plan& plan, probe::De
       add(("python" + python.name()).c_str(), host::Program{python.path, python.version});
   }
   add("auditwheel", plan.facts.auditwheel);
+  add("patchelf", plan.facts.patchelf);
   if (plan.cache) add("ccache", programs.ccache);
   if (const auto& toolkit = plan.facts.toolkit) add("nvcc", host::Program{toolkit->nvcc, toolkit->version});
   if (const auto& compiler = programs.compiler; compiler && (may_ask || !compiler->version.parts.empty())) {

@@ -104,7 +104,7 @@ void require_cuda_libraries(const plan::Plan& plan) {
   if (!plan.facts.toolkit || plan.options.for_audit) return;
   const host::Toolkit& toolkit = *plan.facts.toolkit;
   for (const std::string& name : host::missing_libraries(toolkit, plan.variant.cuda_libraries)) {
-    if (has(cuda::separate_libraries, name)) continue;
+    if (cuda::is_separate_library(name)) continue;
     const TempFolder scratch;
     write_file(scratch.path() / "empty.cpp", "");
     Strings argv = {to_text(toolkit.nvcc), "-M", "empty.cpp", "-include",

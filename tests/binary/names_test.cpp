@@ -1,5 +1,7 @@
+#include "base/library_name.hpp"
 #include "binary/cubin.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "binary/nvidia_marks.hpp"
+#include "cuda/libraries.hpp"
 #include "support/support.hpp"
 
 namespace cuship::test {
@@ -16,22 +18,49 @@ TEST(NvidiaLibraries, AreKnownInEverySpelling) {
                                                        {"cudnn_ops64_9.dll", "cudnn_*"},
                                                        {"cupti64_2025.3.1.dll", "cupti"}};
   for (const auto& [name, stem] : cases) {
-    const binary::NvidiaLibrary* library = binary::find_nvidia_library(name);
+    const cuda::LibraryFile* library = cuda::find_library_file(name);
     EXPECT_EQ(library != nullptr ? library->stem : "none", stem) << name;
   }
   for (const char* name : {"libggml-cuda.so", "ggml-cuda.dll", "libcublas_helper.so", "cublas",
                            "libcuda.solver", "", "lib.a", ".dll"}) {
-    EXPECT_EQ(binary::find_nvidia_library(name), nullptr) << name;
+    EXPECT_EQ(cuda::find_library_file(name), nullptr) << name;
   }
+}
+
+TEST(NvidiaLibraries, EachThatPipHasIsKnownByItsFiles) {
+  for (const cuda::Library& library : cuda::library_table) {
+    if (library.pip_name.empty()) continue;
+    const std::string stem = split(library.files.empty() ? library.unlisted_files : library.files, " ").at(0);
+    const cuda::LibraryFile* file = cuda::find_library_file("lib" + stem + ".so.3");
+    ASSERT_NE(file, nullptr) << stem;
+    EXPECT_EQ(file->library->name, library.name);
+  }
+  EXPECT_NE(cuda::find_library_file("libnvshmem_host.so.3"), nullptr);
+}
+
+TEST(LibraryNames, GiveTheirVersions) {
+  const std::tuple<const char*, const char*, int> cases[] = {{"a.so.1/libcublas.so.13.0.2", "13.0.2", 13},
+                                                             {"libx.so", "", 0},
+                                                             {"cudart64_13.dll", "13", 13},
+                                                             {"nvrtc64_130_0.dll", "130_0", 13},
+                                                             {"cudart64_110-0a1b2c3d.dll", "110", 11},
+                                                             {"cupti64_2025.3.1.dll", "2025.3.1", 0},
+                                                             {"libx.so.1/notes.txt", "", 0}};
+  for (const auto& [name, version, major] : cases) {
+    EXPECT_EQ(LibraryName(name).version, version) << name;
+    EXPECT_EQ(LibraryName(name).major_version(), major) << name;
+  }
+  EXPECT_EQ(without_so_version("lib/_x.so.1.2"), "lib/_x.so");
+  EXPECT_EQ(without_so_version("lib/libx.so.1.debug"), "lib/libx.so.1.debug");
 }
 
 TEST(NvidiaLibraries, TheDriverIsNotTheRuntime) {
   for (const char* name : {"libcuda.so.1", "libcuda-0a1b2c3d.so.570.133.07", "NVCUDA.dll",
                            "libnvidia-ml.so.1", "libnvidia-ptxjitcompiler.so.1"}) {
-    EXPECT_TRUE(binary::is_driver_library(name)) << name;
+    EXPECT_TRUE(cuda::is_driver_library(name)) << name;
   }
   for (const char* name : {"libcudart.so.13", "cudart64_12.dll", "cuda.lib"})
-    EXPECT_FALSE(binary::is_driver_library(name)) << name;
+    EXPECT_FALSE(cuda::is_driver_library(name)) << name;
 }
 
 TEST(NvidiaLibraries, AStaticLibraryWithALikeNameIsTheProjects) {

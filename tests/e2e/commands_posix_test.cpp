@@ -191,10 +191,23 @@ TEST(Commands, ABuiltProgramFindsItsLibraryWhateverFolderItWasLinkedFor) {
   project.write("main.c", "int answer(void);\nint main(void) { return answer(); }\n");
   project.write("Makefile",
                 "all:\n\tcc -shared -fPIC -o liba.so lib.c\n\tcc -o app main.c -L. -la -Wl,-rpath,$(AT)\n");
-  project.matrix("command: make AT=/opt/vendor/sdk/answer, stage: {built: '*'}, smoke: bin/app");
+  // The second is too short to hold the new search path.
+  for (const std::string folder : {"/opt/vendor/sdk/answer", "/a"}) {
+    project.matrix("command: make AT=" + folder + ", stage: {built: '*'}, smoke: bin/app");
+    EXPECT_THAT(project.must_build().rules(), IsEmpty()) << folder;
+  }
+}
+
+TEST(Commands, ABuiltProgramKeepsItsOwnRunpathForDlopen) {
+  const Scratch scratch;
+  const Project project(scratch);
+  project.write("main.c",
+                "#include <dlfcn.h>\nint main(void) { return !dlopen(\"plugin.so\", RTLD_NOW); }\n");
+  project.write("Makefile",
+                "all:\n\tcc -shared -xc /dev/null -o plugin.so\n"
+                "\tcc -o app main.c -ldl '-Wl,-rpath,/some/long/build/folder:$$ORIGIN/plugins'\n");
+  project.matrix("command: make, stage: [{built: app}, {from: plugin.so, to: bin/plugins}], smoke: bin/app");
   EXPECT_THAT(project.must_build().rules(), IsEmpty());
-  project.matrix("command: make AT=/opt/vendor/answer, stage: {built: '*'}, smoke: bin/app");
-  EXPECT_THAT(project.build().rules(), Contains("absolute-runpath"));
 }
 
 TEST(Commands, ARunpathIntoTheInstallPrefixBecomesRelative) {

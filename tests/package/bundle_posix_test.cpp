@@ -43,8 +43,12 @@ class BundleScratch : public Scratch {
 
   package::Bundle bundle(const Strings& external = {}, const std::string& destination = "stage",
                          Os os = Os::linux_os) const {
-    return package::bundle_runtime(
-        {*this / "stage", *this / destination, {*this / "toolkit/stubs", *this / "toolkit"}, os, external});
+    return package::bundle_runtime({*this / "stage",
+                                    *this / destination,
+                                    {*this / "toolkit/stubs", *this / "toolkit"},
+                                    os,
+                                    external,
+                                    package::SearchPathEditor(host::probe_program("patchelf"))});
   }
 
   Strings load_rules(const Strings& companion = {}) const {

@@ -5,17 +5,6 @@
 #include "base/text.hpp"
 
 namespace cuship::audit {
-namespace {
-
-/// The file in `# 12 "dir\\a.h" 1`, with its escapes undone.
-std::string file_in_marker(std::string_view marker) {
-  std::string name;
-  for (std::size_t at = marker.find('"') + 1; at < marker.rfind('"'); ++at)
-    name += marker[marker[at] == '\\' ? ++at : at];
-  return name;
-}
-
-}  // namespace
 
 UnitText::UnitText(std::string_view text, fs::path folder)
     : folder_(std::move(folder)), file_(files_.try_emplace("").first) {
@@ -23,10 +12,8 @@ UnitText::UnitText(std::string_view text, fs::path folder)
     const std::size_t end = std::min(text.find('\n'), text.size());
     const std::string_view row = trim(text.substr(0, end));
     text.remove_prefix(std::min(end + 1, text.size()));
-    const bool numbered =
-        row.starts_with("#line ") || (row.size() > 2 && row.starts_with("# ") && is_digit(row[2]));
-    if (numbered && contains(row, "\"")) {
-      read_marker(row.substr(row.find(' ') + 1));
+    if (const auto marker = compiler::read_line_marker(row)) {
+      read_marker(*marker);
       continue;
     }
     if (!row.empty()) read_row(row);
@@ -34,18 +21,16 @@ UnitText::UnitText(std::string_view text, fs::path folder)
   }
 }
 
-/// The flag 1 after the name enters an included file, and 2 comes back from one.
-void UnitText::read_marker(std::string_view marker) {
-  const std::string_view flags = marker.substr(marker.rfind('"'));
+void UnitText::read_marker(const compiler::LineMarker& marker) {
   const Files::iterator left = file_;
-  const auto [entered, is_new] = files_.try_emplace(file_in_marker(marker));
+  const auto [entered, is_new] = files_.try_emplace(marker.file());
   file_ = entered;
-  line_ = static_cast<int>(parse_integer(marker.substr(0, marker.find(' '))).value_or(0));
+  line_ = static_cast<int>(parse_integer(marker.number).value_or(0));
   if (is_new && !file_->first.starts_with('<')) {
-    file_->second.cuda_header = (contains(flags, "1") && left->second.cuda_header) ||
+    file_->second.cuda_header = (marker.enters_file() && left->second.cuda_header) ||
                                 is_cuda_folder(path_of(file_->first).lexically_normal().parent_path());
   }
-  if (!contains(flags, "2")) return;
+  if (!marker.returns_to_file()) return;
   file_->second.live_lines.insert(line_ - 1);
   if (left->second.included_at.line == 0) left->second.included_at = {file_->first, line_ - 1};
 }

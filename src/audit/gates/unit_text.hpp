@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "compiler/line_marker.hpp"
 
 namespace cuship::audit {
 
@@ -58,7 +59,7 @@ class UnitText {
   };
   using Files = std::map<std::string, File, std::less<>>;
 
-  void read_marker(std::string_view marker);
+  void read_marker(const compiler::LineMarker& marker);
   void read_row(std::string_view row);
   bool is_cuda_folder(const fs::path& folder);
 

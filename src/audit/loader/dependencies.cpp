@@ -2,125 +2,71 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
-#include "binary/nvidia_libraries.hpp"
+#include "base/library_name.hpp"
+#include "cuda/libraries.hpp"
 
 namespace cuship::audit {
 namespace {
 
-constexpr std::array cuda_majors = {13, 12, 11};
-
-/// One of NVIDIA's packages. On PyPI its name ends in -cu11 or -cu12, and it installs into `folder`. From
-/// CUDA 13 on, the parts of the toolkit have no such ending and share nvidia/cu13/lib.
-struct NvidiaPackage {
-  std::string_view stems;  ///< Globs for its libraries. The first word is also its extra in `cuda-toolkit`.
-  std::string_view pip_name;
-  std::string_view folder;
-  std::string_view conda_names;
-  std::array<int, 3> sonames;  ///< The soname's number for each of cuda_majors. 0: it does not tell.
-  bool in_toolkit = true;
-  std::string_view brought_by;  ///< The packages that require it in turn.
-};
-
-// Folders and sonames are as in the catalogue of NVIDIA's cuda-pathfinder.
-constexpr NvidiaPackage nvidia_packages[] = {
-    {"cudart", "nvidia-cuda-runtime", "nvidia/cuda_runtime/lib", "cuda-cudart", {13, 12, 11}},
-    {"cublas cublaslt nvblas",
-     "nvidia-cublas",
-     "nvidia/cublas/lib",
-     "libcublas",
-     {13, 12, 11},
-     true,
-     "cudnn cusolver"},
-    {"cufft cufftw", "nvidia-cufft", "nvidia/cufft/lib", "libcufft", {12, 11, 10}},
-    {"curand", "nvidia-curand", "nvidia/curand/lib", "libcurand", {10, 10, 10}},
-    {"cusolver cusolvermg", "nvidia-cusolver", "nvidia/cusolver/lib", "libcusolver", {12, 11, 11}},
-    {"cusparse", "nvidia-cusparse", "nvidia/cusparse/lib", "libcusparse", {12, 12, 11}, true, "cusolver"},
-    {"nvrtc nvrtc-builtins", "nvidia-cuda-nvrtc", "nvidia/cuda_nvrtc/lib", "cuda-nvrtc", {13, 12, 11}},
-    {"nvjitlink",
-     "nvidia-nvjitlink",
-     "nvidia/nvjitlink/lib",
-     "libnvjitlink",
-     {13, 12, -1},
-     true,
-     "cusolver cusparse"},
-    {"nvfatbin", "nvidia-nvfatbin", "nvidia/nvfatbin/lib", "libnvfatbin", {13, 12, -1}},
-    {"npp nppc nppi* npps", "nvidia-npp", "nvidia/npp/lib", "libnpp", {13, 12, 11}},
-    {"nvjpeg", "nvidia-nvjpeg", "nvidia/nvjpeg/lib", "libnvjpeg", {13, 12, 11}},
-    {"cupti nvperf_*", "nvidia-cuda-cupti", "nvidia/cuda_cupti/lib", "cuda-cupti", {13, 12, 11}},
-    {"cufile cufile_rdma", "nvidia-cufile", "nvidia/cufile/lib", "libcufile", {}},
-    {"nvtx nvtoolsext nvtx3interop", "nvidia-nvtx", "nvidia/nvtx/lib", "cuda-nvtx", {}},
-    {"cudnn cudnn_*", "nvidia-cudnn", "nvidia/cudnn/lib", "cudnn libcudnn", {}, false},
-    {"nccl", "nvidia-nccl", "nvidia/nccl/lib", "nccl", {}, false},
-    {"cusparselt", "nvidia-cusparselt", "nvidia/cusparselt/lib", "cusparselt", {}, false},
-    {"nvshmem_host", "nvidia-nvshmem", "nvidia/nvshmem/lib", "libnvshmem3", {}, false},
-    {"cutensor cutensormg", "cutensor", "cutensor/lib", "cutensor", {}, false},
-};
+using cuda::packaged_cuda_majors;
 
 bool has_stem(std::string_view globs, const std::string& stem) {
-  return std::ranges::any_of(split(globs, " "),
+  return std::ranges::any_of(split(lower(globs), " "),
                              [&](const std::string& glob) { return glob_match(glob, stem); });
 }
 
-const NvidiaPackage* nvidia_package_of(const std::string& stem) {
-  const auto* found = std::ranges::find_if(
-      nvidia_packages, [&](const NvidiaPackage& row) { return has_stem(row.stems, stem); });
-  return found == std::end(nvidia_packages) ? nullptr : found;
+/// The row of the table for one of NVIDIA's libraries, if pip and conda have a package of it.
+const cuda::Library* packaged_library_of(const std::string& library) {
+  const cuda::LibraryFile* file = cuda::find_library_file(library);
+  return file == nullptr || file->library->pip_name.empty() ? nullptr : file->library;
 }
 
-/// 13 for libcudart.so.13, cudart64_13.dll and nvrtc64_130_0.dll. 0 if the name has no such number.
-int soname_number(const std::string& library) {
-  const bool is_dll = lower(library).ends_with(".dll");
-  const std::size_t mark = is_dll ? library.find('_') : library.find(".so.");
-  const std::string digits = mark == std::string::npos ? "" : library.substr(mark + (is_dll ? 1 : 4));
-  const auto number = parse_integer(digits.substr(0, digits.find_first_not_of("0123456789"))).value_or(0);
-  return number >= 1000 ? 0 : static_cast<int>(number >= 100 ? number / 10 : number);
+bool is_in_toolkit(const cuda::Library& row) { return row.origin == cuda::Library::Origin::toolkit; }
+
+std::string pip_name_for(const cuda::Library& row, int cuda) {
+  return is_in_toolkit(row) && cuda >= 13 ? std::string(row.pip_name)
+                                          : fmt::format("{}-cu{}", row.pip_name, cuda);
 }
 
-std::string pip_name_for(const NvidiaPackage& row, int cuda) {
-  return row.in_toolkit && cuda >= 13 ? std::string(row.pip_name)
-                                      : fmt::format("{}-cu{}", row.pip_name, cuda);
-}
-
-std::string folder_for(const Package& package, const NvidiaPackage& row, int cuda) {
+std::string folder_for(const Package& package, const cuda::Library& row, int cuda) {
   if (!package.is_wheel()) return "lib";
-  return fmt::format("{}/{}", site_packages, row.in_toolkit && cuda >= 13 ? "nvidia/cu13/lib" : row.folder);
+  return fmt::format("{}/{}", site_packages,
+                     is_in_toolkit(row) && cuda >= 13 ? "nvidia/cu13/lib" : row.pip_folder);
 }
 
-bool names_package(const Package& package, const Requirement& requirement, const NvidiaPackage& row,
+bool names_package(const Package& package, const Requirement& requirement, const cuda::Library& row,
                    int cuda) {
   return package.is_wheel() ? requirement.name == pip_name_for(row, cuda)
                             : has(split(row.conda_names, " "), requirement.name);
 }
 
 /// Whether `requirement` installs the row's build for this CUDA, itself or through another package.
-bool brings(const Package& package, const Requirement& requirement, const NvidiaPackage& row, int cuda) {
+bool brings(const Package& package, const Requirement& requirement, const cuda::Library& row, int cuda) {
   const bool is_whole_toolkit =
       package.is_wheel()
           ? requirement.name == "cuda-toolkit" &&
-                (has(requirement.extras, "all") || has(requirement.extras, split(row.stems, " ")[0]))
+                (has(requirement.extras, "all") || has(requirement.extras, row.name))
           : has(split("cudatoolkit cuda cuda-toolkit cuda-runtime cuda-libraries", " "), requirement.name);
   return names_package(package, requirement, row, cuda) ||
-         (row.in_toolkit && is_whole_toolkit && requirement.admits(cuda)) ||
-         std::ranges::any_of(split(row.brought_by, " "), [&](const std::string& stem) {
-           return brings(package, requirement, *nvidia_package_of(stem), cuda);
+         (is_in_toolkit(row) && is_whole_toolkit && requirement.admits(cuda)) ||
+         std::ranges::any_of(split(row.required_by, " "), [&](const std::string& name) {
+           return brings(package, requirement, cuda::find_library(name), cuda);
          });
 }
 
-bool has_soname(const NvidiaPackage& row, std::size_t cuda_index, int number) {
+bool has_soname(const cuda::Library& row, std::size_t cuda_index, int number) {
   return number == 0 || row.sonames.at(cuda_index) == 0 || row.sonames.at(cuda_index) == number;
 }
 
-Supply supply_from_nvidia(const Package& package, const NvidiaPackage& row, const std::string& library) {
-  const int number = soname_number(library);
+Supply supply_from_nvidia(const Package& package, const cuda::Library& row, const std::string& library) {
+  const int number = LibraryName(library).major_version();
   // Most packages' versions start with their soname's number.
   const bool version_tells = number > 1;
   Supply installed{Supply::Kind::installed};
   Supply other;
   for (const Requirement& requirement : package.requirements) {
-    for (std::size_t i = 0; i < cuda_majors.size(); ++i) {
-      const int cuda = cuda_majors.at(i);
+    for (std::size_t i = 0; i < packaged_cuda_majors.size(); ++i) {
+      const int cuda = packaged_cuda_majors.at(i);
       if (!brings(package, requirement, row, cuda)) continue;
       const bool is_named = names_package(package, requirement, row, cuda);
       if (has_soname(row, i, number) && !(is_named && version_tells && !requirement.admits(number))) {
@@ -136,12 +82,9 @@ Supply supply_from_nvidia(const Package& package, const NvidiaPackage& row, cons
 
 /// Importing PyTorch loads its own libraries and those of NVIDIA that it uses. Its package for conda does
 /// too.
-bool is_loaded_by_torch(const Requirement& requirement, const std::string& stem) {
+bool is_loaded_by_torch(const Requirement& requirement, const std::string& stem, const cuda::Library* row) {
   return has(Strings{"torch", "pytorch", "libtorch"}, requirement.name) &&
-         has_stem(
-             "torch* c10* caffe2* shm gomp cudart cublas cublaslt cufft curand cusolver cusparse cusparselt "
-             "nvrtc nvjitlink cupti cufile cudnn nccl nvshmem_host",
-             stem);
+         has_stem(row != nullptr ? row->loaded_by_torch : "torch* c10* caffe2* shm gomp", stem);
 }
 
 /// librmm-cu12 has librmm.so, and whatever else a RUNPATH looks for in its folder.
@@ -158,10 +101,10 @@ bool seems_to_have(const Requirement& requirement, const std::string& stem, cons
 }  // namespace
 
 Supply supply_of(const Package& package, const std::string& library, const Strings& search_path) {
-  const std::string stem = binary::library_stem(library);
-  const NvidiaPackage* row = nvidia_package_of(stem);
+  const std::string stem = LibraryName(library).stem;
+  const cuda::Library* row = packaged_library_of(library);
   for (const Requirement& requirement : package.requirements) {
-    if (is_loaded_by_torch(requirement, stem) ||
+    if (is_loaded_by_torch(requirement, stem, row) ||
         (row == nullptr && seems_to_have(requirement, stem, search_path)))
       return {Supply::Kind::declared, requirement.name};
   }
@@ -169,11 +112,11 @@ Supply supply_of(const Package& package, const std::string& library, const Strin
 }
 
 std::vector<Supply> possible_supplies(const Package& package, const std::string& library) {
-  const NvidiaPackage* row = nvidia_package_of(binary::library_stem(library));
+  const cuda::Library* row = packaged_library_of(library);
   std::vector<Supply> supplies;
-  for (std::size_t i = 0; row != nullptr && i < cuda_majors.size(); ++i) {
-    if (!has_soname(*row, i, soname_number(library))) continue;
-    const int cuda = cuda_majors.at(i);
+  for (std::size_t i = 0; row != nullptr && i < packaged_cuda_majors.size(); ++i) {
+    if (!has_soname(*row, i, LibraryName(library).major_version())) continue;
+    const int cuda = packaged_cuda_majors.at(i);
     supplies.push_back({Supply::Kind::installed,
                         package.is_wheel() ? pip_name_for(*row, cuda) : split(row->conda_names, " ")[0],
                         {folder_for(package, *row, cuda)},
@@ -183,8 +126,8 @@ std::vector<Supply> possible_supplies(const Package& package, const std::string&
 }
 
 bool aims_at_package_of(const std::string& library, const std::string& entry) {
-  const NvidiaPackage* row = nvidia_package_of(binary::library_stem(library));
-  return row != nullptr && (contains(entry, row->folder) || contains(entry, "nvidia/cu13/lib"));
+  const cuda::Library* row = packaged_library_of(library);
+  return row != nullptr && (contains(entry, row->pip_folder) || contains(entry, "nvidia/cu13/lib"));
 }
 
 }  // namespace cuship::audit

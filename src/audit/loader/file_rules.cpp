@@ -6,7 +6,7 @@
 
 #include "archive/entry.hpp"
 #include "audit/loader/rules.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "cuda/libraries.hpp"
 
 namespace cuship::audit {
 namespace {
@@ -88,7 +88,7 @@ Findings check_no_driver_library(const LibrarySearch& search) {
   Findings findings;
   for (const InventoryFile* file : search.tree.binaries()) {
     if (file->binary->role != binary::Role::shared_library) continue;
-    if (!binary::is_driver_library(file->inner_path) && !binary::is_driver_library(file->binary->soname))
+    if (!cuda::is_driver_library(file->inner_path) && !cuda::is_driver_library(file->binary->soname))
       continue;
     findings.push_back(about_file(*file, "bundled-driver",
                                   fmt::format("{} ({}) is a library of the NVIDIA driver, or its stub, and "

@@ -9,7 +9,8 @@
 #include "audit/loader/dependencies.hpp"
 #include "audit/loader/rules.hpp"
 #include "audit/loader/system_libraries.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "base/library_name.hpp"
+#include "cuda/libraries.hpp"
 
 namespace cuship::audit {
 namespace {
@@ -78,7 +79,7 @@ std::string how_to_supply(const LibrarySearch& search, const LibraryRequest& req
                          other.tree().name);
     }
   }
-  const bool from_toolkit = binary::find_nvidia_library(request.import.name) != nullptr;
+  const bool from_toolkit = cuda::find_library_file(request.import.name) != nullptr;
   return fmt::format("ship it{}, or declare it external (`external` in a matrix, --external for an audit)",
                      from_toolkit ? " (`bundle-runtime: true`)" : "");
 }
@@ -150,7 +151,7 @@ Findings check_needed_libraries(const LibrarySearch& search) {
     const Os os = os_of(request);
     if (request.found.is_file() || is_system_library(name, os) ||
         is_declared_external(name, search.options.external, os) || is_left_to_dependencies(search, request) ||
-        (binary::is_driver_library(name) && !contains(name, "/"))) {
+        (cuda::is_driver_library(name) && !contains(name, "/"))) {
       continue;
     }
     if (const auto place = place_of_library(search.tree, request)) {
@@ -168,9 +169,9 @@ Findings check_libraries_opened_by_name(const LibrarySearch& search) {
   Strings stems;
   for (const InventoryFile* file : search.tree.binaries()) {
     if (file->binary->role == binary::Role::shared_library)
-      stems.push_back(binary::library_stem(file->inner_path));
+      stems.push_back(LibraryName(file->inner_path).stem);
   }
-  for (const std::string& path : search.options.companion) stems.push_back(binary::library_stem(path));
+  for (const std::string& path : search.options.companion) stems.push_back(LibraryName(path).stem);
   const auto is_provided = [&](const std::string& part) {
     return std::ranges::any_of(stems, [&](const std::string& stem) { return glob_match(part, stem); }) ||
            std::ranges::any_of(search.options.external, [&](const std::string& glob) {
@@ -186,7 +187,7 @@ Findings check_libraries_opened_by_name(const LibrarySearch& search) {
   for (const InventoryFile* file : search.tree.binaries()) {
     for (const std::string& part : file->binary->opened_by_name) {
       if (is_provided(part)) continue;
-      const std::string glob(binary::find_nvidia_library(file->binary->soname)->loads_by_name);
+      const std::string glob(cuda::find_library_file(file->binary->soname)->opens);
       Strings& absent = families.try_emplace(glob, Family{file}).first->second.absent;
       const std::string name = (file->binary->os == Os::windows ? "" : "lib") + part;
       if (!has(absent, name)) absent.push_back(name);

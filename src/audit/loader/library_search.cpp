@@ -5,7 +5,7 @@
 
 #include "archive/entry.hpp"
 #include "base/interrupt.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "cuda/libraries.hpp"
 
 namespace cuship::audit {
 namespace {
@@ -77,10 +77,10 @@ class SimulatedLoader {
   /// which the same search applies.
   std::vector<binary::Import> requests_of(const InventoryFile& file, const InventoryFile& root) const {
     std::vector<binary::Import> requests = file.binary->imports;
-    const binary::NvidiaLibrary* library = binary::find_nvidia_library(file.binary->soname);
-    if (&file == &root || library == nullptr || library->loads_by_name.empty()) return requests;
+    const cuda::LibraryFile* library = cuda::find_library_file(file.binary->soname);
+    if (&file == &root || library == nullptr || library->opens.empty()) return requests;
     for (const InventoryFile* other : tree_.binaries()) {
-      if (binary::opens_by_name(file.binary->soname, other->binary->soname))
+      if (cuda::opens_by_name(file.binary->soname, other->binary->soname))
         requests.push_back({other->binary->soname});
     }
     return requests;

@@ -5,7 +5,7 @@
 #include "archive/entry.hpp"
 #include "audit/loader/rules.hpp"
 #include "audit/loader/system_libraries.hpp"
-#include "binary/nvidia_libraries.hpp"
+#include "cuda/libraries.hpp"
 
 namespace cuship::audit {
 namespace {
@@ -82,8 +82,8 @@ class SymbolCheck {
       for (auto [entry, end] = requests_.equal_range(file); entry != end; ++entry) {
         const LibraryRequest& request = *entry->second;
         if (request.found.file != nullptr || is_system_library(request.import.name, Os::linux_os)) continue;
-        (binary::find_nvidia_library(request.import.name) != nullptr ? outside.any_of_nvidia
-                                                                     : outside.any_unknown) = true;
+        (cuda::find_library_file(request.import.name) != nullptr ? outside.any_of_nvidia
+                                                                 : outside.any_unknown) = true;
       }
     }
     return outside;

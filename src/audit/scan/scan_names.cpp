@@ -5,6 +5,7 @@
 #include <initializer_list>
 
 #include "archive/reader.hpp"
+#include "base/library_name.hpp"
 #include "base/text.hpp"
 #include "binary/binary.hpp"
 
@@ -16,10 +17,8 @@ bool ends_with_one_of(std::string_view name, std::initializer_list<std::string_v
 }
 
 bool is_named_like_binary(std::string_view name) {
-  const std::string_view unversioned = name.substr(0, name.find_last_not_of("0123456789.") + 1);
-  const bool shared =
-      unversioned.ends_with(".so") && (name == unversioned || name[unversioned.size()] == '.');
-  return shared || ends_with_one_of(name, {".dll", ".pyd", ".exe", ".cubin", ".fatbin"});
+  return LibraryName(name).is_plain_shared_object() ||
+         ends_with_one_of(name, {".dll", ".pyd", ".exe", ".cubin", ".fatbin"});
 }
 
 /// A linker script, or a binary for macOS or the web, none of which can hold CUDA code.
