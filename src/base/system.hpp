@@ -103,8 +103,12 @@ class FileLock {
 
   bool held() const { return handle_.has_value(); }
 
+  /// Waits, at no cost in CPU time, until nobody holds the lock. It does not notice interrupted().
+  static void sleep_until_free(const fs::path& file) { const FileLock lock(try_lock(file, true)); }
+
  private:
-  static std::optional<std::intptr_t> try_lock(const fs::path& file);
+  explicit FileLock(std::optional<std::intptr_t> handle) : handle_(handle) {}
+  static std::optional<std::intptr_t> try_lock(const fs::path& file, bool waits = false);
 
   std::optional<std::intptr_t> handle_;
 };

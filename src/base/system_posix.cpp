@@ -155,12 +155,12 @@ void survive_broken_pipes() {
               [](int /*signal*/) {});  // Unlike SIG_IGN, a handler is not inherited by other programs.
 }
 
-std::optional<std::intptr_t> FileLock::try_lock(const fs::path& file) {
+std::optional<std::intptr_t> FileLock::try_lock(const fs::path& file, bool waits) {
   fs::create_directories(file.parent_path());
   // Another user's file can be locked through reading. NFS wants it open for writing.
   const int mode = access(file.c_str(), W_OK) == 0 || errno == ENOENT ? O_RDWR | O_CREAT : O_RDONLY;
   const int descriptor = open(file.c_str(), mode | O_CLOEXEC, 0666);
-  if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) == 0) return descriptor;
+  if (descriptor >= 0 && flock(descriptor, LOCK_EX | (waits ? 0 : LOCK_NB)) == 0) return descriptor;
   const int cause = errno;
   if (descriptor >= 0) close(descriptor);
   if (cause == EWOULDBLOCK) return std::nullopt;

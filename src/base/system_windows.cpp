@@ -154,14 +154,14 @@ std::error_code write_denial(const fs::path& /*folder*/) { return {}; }
 
 bool allows_programs(const fs::path& /*folder*/) { return true; }
 
-std::optional<std::intptr_t> FileLock::try_lock(const fs::path& file) {
+std::optional<std::intptr_t> FileLock::try_lock(const fs::path& file, bool waits) {
   fs::create_directories(file.parent_path());
   windows::Handle handle(CreateFileW(windows::extended_path(file).c_str(), GENERIC_READ | GENERIC_WRITE,
                                      FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
                                      OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, nullptr));
   OVERLAPPED start{};
-  if (handle &&
-      LockFileEx(handle.get(), LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &start))
+  if (handle && LockFileEx(handle.get(), LOCKFILE_EXCLUSIVE_LOCK | (waits ? 0 : LOCKFILE_FAIL_IMMEDIATELY), 0,
+                           1, 0, &start))
     return reinterpret_cast<std::intptr_t>(handle.release());
   if (GetLastError() == ERROR_LOCK_VIOLATION) return std::nullopt;
   throw Error(Failure::system, "cannot lock the file: " + windows::error_text(),

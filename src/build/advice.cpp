@@ -12,7 +12,7 @@ namespace {
 
 using compiler::Symptom;
 
-std::string advice_on_cuda_library(const plan::Plan& plan, const cuda::Library& library) {
+std::string advice_on_cuda_library(const plan::CompilePlan& plan, const cuda::Library& library) {
   if (plan.facts.toolkit &&
       host::missing_libraries(*plan.facts.toolkit, {std::string(library.name)}).empty()) {
     return fmt::format(
@@ -27,7 +27,7 @@ std::string advice_on_cuda_library(const plan::Plan& plan, const cuda::Library& 
 }
 
 /// `line` is the linker's "cannot find -lNAME", or CMake's "CUDA::NAME".
-std::string advice_on_missing_library(const plan::Plan& plan, const std::string& line) {
+std::string advice_on_missing_library(const plan::CompilePlan& plan, const std::string& line) {
   const std::string rest = line.substr(line.starts_with("CUDA::") ? 6 : line.rfind(" -l") + 3);
   const std::string name = rest.substr(0, rest.find_first_of(": ", 1));
   const cuda::Library* library = cuda::library_linked_as(name);
@@ -43,7 +43,7 @@ std::string advice_on_missing_library(const plan::Plan& plan, const std::string&
 }
 
 /// An error in the C++ library's headers is the compiler's fault only if the toolkit does not take it.
-std::string advice_on_host_compiler(const plan::Plan& plan, const std::string& line,
+std::string advice_on_host_compiler(const plan::CompilePlan& plan, const std::string& line,
                                     const std::string& cuda) {
   const auto& compiler = plan.facts.programs.compiler;
   if (compiler && plan.facts.toolkit) {
@@ -55,7 +55,7 @@ std::string advice_on_host_compiler(const plan::Plan& plan, const std::string& l
          ": name an older one with `host-compiler`, or use a newer toolkit";
 }
 
-std::string advice_on_removal(const plan::Plan& plan, const cuda::Removal& removal) {
+std::string advice_on_removal(const plan::CompilePlan& plan, const cuda::Removal& removal) {
   if (!plan.pins.cuda || plan.pins.cuda->release() <= removal.last) return {};
   const std::string last = to_string(removal.last);
   const std::string pin = "write `cuda: \"" + last + "\"` in the matrix";
@@ -65,7 +65,7 @@ std::string advice_on_removal(const plan::Plan& plan, const cuda::Removal& remov
                                                   : pin + ", and build with --install-toolkit");
 }
 
-std::string advice_on_symptom(const plan::Plan& plan, Symptom symptom, const std::string& line) {
+std::string advice_on_symptom(const plan::CompilePlan& plan, Symptom symptom, const std::string& line) {
   const std::string cuda = plan.pins.cuda ? "CUDA " + to_string(*plan.pins.cuda) : "this toolkit";
   switch (symptom) {
     case Symptom::link_overflow:
@@ -103,7 +103,7 @@ std::string advice_on_symptom(const plan::Plan& plan, Symptom symptom, const std
 
 }  // namespace
 
-std::string advice_on(const plan::Plan& plan, const compiler::Diagnosis& diagnosis) {
+std::string advice_on(const plan::CompilePlan& plan, const compiler::Diagnosis& diagnosis) {
   for (const auto& [symptom, line] : diagnosis.symptoms()) {
     if (const std::string advice = advice_on_symptom(plan, symptom, line); !advice.empty())
       return advice + "; ";

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "compiler/diagnosis.hpp"
-#include "plan/plan.hpp"
+#include "plan/compile_plan.hpp"
 
 namespace cuship::build {
 
 /// The cause and the fix of a failure that cuship knows, ending in "; " so that more can follow. Else empty.
-std::string advice_on(const plan::Plan& plan, const compiler::Diagnosis& diagnosis);
+std::string advice_on(const plan::CompilePlan& plan, const compiler::Diagnosis& diagnosis);
 
 }  // namespace cuship::build

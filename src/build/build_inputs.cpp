@@ -1,7 +1,7 @@
 #include "build/build_inputs.hpp"
 
-#include "build/compile_names.hpp"
 #include "build/configure.hpp"
+#include "monitor/compile_names.hpp"
 #include "plan/commands.hpp"
 
 namespace cuship::build {
@@ -50,7 +50,7 @@ std::set<fs::path> inputs_of_build(const plan::Plan& plan, const launcher::Launc
   }
   std::set<fs::path> files;
   for (const auto& [folder, names] : by_folder) {
-    for (const std::string& name : names) files.insert(real_path(launcher, folder, name));
+    for (const std::string& name : names) files.insert(monitor::real_path(launcher, folder, name));
   }
   return files;
 }

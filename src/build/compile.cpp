@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include "build/advice.hpp"
-#include "build/compile_names.hpp"
 #include "build/progress.hpp"
 #include "compiler/diagnosis.hpp"
+#include "launcher/queue.hpp"
+#include "monitor/compile_names.hpp"
 #include "plan/commands.hpp"
 #include "plan/watching.hpp"
 
@@ -26,24 +27,49 @@ struct FailedRun {
            compiler::is_kill_status(status) || (compile && compiler::is_kill_status(compile->exit_code));
   }
 
-  std::string subject(const plan::Plan& plan) const {
-    if (compile && !compile->source.empty()) return "compiling " + source_name(plan, *compile);
+  std::string subject(const plan::CompilePlan& plan) const {
+    if (compile && !compile->source.empty()) return "compiling " + monitor::source_name(plan, *compile);
     if (!python.empty() && diagnosis.failed_output().empty()) return "the build for Python " + python;
     return diagnosis.failed_output().empty() ? "`" + command.argv.at(0) + "`"
                                              : "making " + diagnosis.failed_output();
   }
 };
 
-std::optional<FailedRun> run_build_tool(const plan::Plan& plan, const plan::Step& step,
-                                        const CompileWatch& watch, const launcher::LauncherSettings& launcher,
-                                        Log& log) {
-  FailedRun failure{plan::command_for(plan, plan::unwatched(step)), step.python};
+/// Each waits as a small process, so their number has a limit.
+constexpr std::size_t most_queued_compiles = 200;
+
+/// Whether `names`, from a line "FAILED: NAMES", are those of a rule, and not something that a command
+/// printed.
+bool names_a_rule(const std::string& names, std::string_view rules) {
+  const std::string statement = "\nbuild " + names.substr(0, names.find(' '));
+  return contains(rules, statement) || contains(rules, replace_all(statement, "/", "\\"));
+}
+
+std::optional<FailedRun> run_build_tool(const StepRunner& runner, const plan::Step& step,
+                                        const CompileOrder& order) {
+  const auto& [plan, watch, launcher, parallelism, log] = runner;
+  std::vector<fs::path> objects;
+  for (const std::string& object : order.objects) objects.push_back(plan.workspace.build() / to_path(object));
+  launcher::open_queue(launcher, objects);
+  const int started = parallelism.jobs + static_cast<int>(std::min(objects.size(), most_queued_compiles));
+
+  FailedRun failure{plan::command_for(plan, plan::unwatched(plan::with_jobs(step, parallelism.jobs))),
+                    step.python};
   Progress progress(plan, launcher, log);
-  failure.status = log.run(plan::command_for(plan, watch.watched(step)), [&](std::string_view line) {
+  bool is_closed = false;
+  const auto read = [&](std::string_view line) {
+    const std::string& failed = failure.diagnosis.failed_output();
+    const bool had_failed = !failed.empty();
     // pip indents what the backend prints.
     failure.diagnosis.read(line.substr(!step.python.empty() && line.starts_with("  ") ? 2 : 0));
-    progress.read(line);
-  });
+    // Ninja waits for all that it has started, so after a failure the compiles in the queue must give up.
+    if (!had_failed && !failed.empty() && names_a_rule(failed, order.rules)) {
+      launcher::close_queue(runner.launcher);
+      is_closed = true;
+    }
+    if (!is_closed) progress.read(line);
+  };
+  failure.status = log.run(plan::command_for(plan, watch.watched(plan::with_jobs(step, started))), read);
   progress.finish();
   if (failure.status == 0) return std::nullopt;
   const std::string& output = failure.diagnosis.failed_output();
@@ -55,7 +81,7 @@ std::optional<FailedRun> run_build_tool(const plan::Plan& plan, const plan::Step
   return failure;
 }
 
-Error compile_error(const plan::Plan& plan, const launcher::LauncherSettings& launcher,
+Error compile_error(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher,
                     const FailedRun& failure) {
   Command repeat = failure.command;
   if (failure.compile) {
@@ -77,7 +103,7 @@ Error compile_error(const plan::Plan& plan, const launcher::LauncherSettings& la
   Finding finding{rule, failure.subject(plan) + " failed" + (excerpt.empty() ? "" : ":\n  " + excerpt),
                   plan::how_to_repeat(plan, repeat), failure.diagnosis.location()};
   if (!finding.location.file.empty()) {
-    finding.location.file = to_text(real_path(launcher, repeat.folder, finding.location.file));
+    finding.location.file = to_text(monitor::real_path(launcher, repeat.folder, finding.location.file));
   }
   if (failure.killed()) {
     finding.message =
@@ -107,13 +133,13 @@ Finding halve_parallelism(plan::Parallelism& parallelism, const std::string& kil
 
 }  // namespace
 
-void run_compile_step(const plan::Plan& plan, const plan::Step& step, const CompileWatch& watch,
-                      launcher::LauncherSettings launcher, plan::Parallelism& parallelism, Log& log) {
-  for (;;) {
+void StepRunner::run(const plan::Step& step, CompileOrder order) {
+  // The queue lets links run beside a full set of compiles, so a retry for want of memory does without it.
+  for (;; order = {}) {
     launcher.compiles_at_once = parallelism.compiles_at_once();
     launcher.nvcc_threads = parallelism.nvcc_threads;
     launcher::write_launcher_settings(plan.workspace.launcher_settings(), launcher);
-    const auto failure = run_build_tool(plan, plan::with_jobs(step, parallelism.jobs), watch, launcher, log);
+    const auto failure = run_build_tool(*this, step, order);
     if (!failure) return;
     if (is_for_want_of_other_shards(*failure, launcher))
       return log.say(
@@ -124,8 +150,8 @@ void run_compile_step(const plan::Plan& plan, const plan::Step& step, const Comp
   }
 }
 
-Findings check_serial_command(const plan::Plan& plan, const std::vector<launcher::CompileRecord>& records,
-                              double seconds) {
+Findings check_serial_command(const plan::CompilePlan& plan,
+                              const std::vector<launcher::CompileRecord>& records, double seconds) {
   double sum = 0;
   double longest = 0;
   for (const launcher::CompileRecord& record : records) {

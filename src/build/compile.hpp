@@ -1,20 +1,35 @@
 #pragma once
 
 #include "base/log.hpp"
-#include "build/compile_watch.hpp"
 #include "launcher/compile_record.hpp"
 #include "launcher/settings.hpp"
-#include "plan/plan.hpp"
+#include "monitor/compile_watch.hpp"
+#include "plan/compile_plan.hpp"
 
 namespace cuship::build {
 
-/// Runs one compile step. When a compile is killed for memory, it halves `parallelism` and goes on. Throws
-/// the first compiler error, with a command that repeats it.
-void run_compile_step(const plan::Plan& plan, const plan::Step& step, const CompileWatch& watch,
-                      launcher::LauncherSettings launcher, plan::Parallelism& parallelism, Log& log);
+/// The order in which Ninja's compiles are to get their slots.
+struct CompileOrder {
+  Strings objects;         ///< Relative to the build folder.
+  std::string_view rules;  ///< The text of build.ninja.
+};
+
+/// Runs the compile steps of one build.
+struct StepRunner {
+  /// When a compile is killed for memory, it halves `parallelism` and goes on. Throws the first compiler
+  /// error, with a command that repeats it.
+  void run(const plan::Step& step, CompileOrder order = {});
+
+  const plan::CompilePlan& plan;
+  const monitor::CompileWatch& watch;
+  launcher::LauncherSettings launcher;
+  /// It starts as planned. The project may ask nvcc for threads of its own, and a compile may be killed.
+  plan::Parallelism& parallelism;
+  Log& log;
+};
 
 /// A note if a `command` took long, `seconds` in all, and left its jobs unused.
-Findings check_serial_command(const plan::Plan& plan, const std::vector<launcher::CompileRecord>& records,
-                              double seconds);
+Findings check_serial_command(const plan::CompilePlan& plan,
+                              const std::vector<launcher::CompileRecord>& records, double seconds);
 
 }  // namespace cuship::build

@@ -57,8 +57,7 @@ Finding configure_error(const plan::Plan& plan, const Strings& lines) {
     const auto colon = place.rfind(':');
     const auto line = parse_integer(place.substr(colon + 1));
     if (line)
-      finding.location = {to_text(plan.project.source / to_path(place.substr(0, colon))),
-                          static_cast<int>(*line)};
+      finding.location = {to_text(plan.source / to_path(place.substr(0, colon))), static_cast<int>(*line)};
   }
   return finding;
 }
@@ -90,7 +89,8 @@ std::set<std::string> words_of_needed_commands(const plan::Plan& plan) {
 }  // namespace
 
 std::vector<compiler::CompileCommand> configure(const plan::Plan& plan, Log& log) {
-  write_file(plan.workspace.hook(), embedded::cmake_hook().at(0).text);
+  write_file(plan.workspace.hook(), "set(cuship_jobs " + std::to_string(plan.parallelism.jobs) + ")\n" +
+                                        std::string(embedded::cmake_hook().at(0).text));
   write_file(plan.workspace.pin_hook(), embedded::cmake_hook().at(1).text);
   const Command command = plan::command_for(plan, plan.configure.value());
   Strings lines;

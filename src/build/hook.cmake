@@ -1,7 +1,7 @@
 # cuship has CMake include this file after each project() call. Once the whole project has been read, it puts
 # cuship's launcher in front of every C, C++ and CUDA compile, in place of any cache that the project chose, and
 # gives the compression flag back to targets whose folder has overwritten CMAKE_CUDA_FLAGS. It also makes a
-# RUNPATH into the install prefix relative.
+# RUNPATH into the install prefix relative, and puts the links in a pool. cuship sets cuship_jobs above this text.
 
 if(CUSHIP_PROJECT_INCLUDE)
   include(${CUSHIP_PROJECT_INCLUDE})
@@ -12,6 +12,7 @@ if(cuship_hooked)
   return()
 endif()
 set_property(GLOBAL PROPERTY CUSHIP_HOOKED TRUE)
+set_property(GLOBAL PROPERTY CUSHIP_JOBS ${cuship_jobs})
 
 # Debian 12's CMake, 3.25.1, is one release short of knowing that nvcc takes C++20.
 if(CMAKE_VERSION VERSION_LESS 3.25.2)
@@ -71,6 +72,10 @@ function(cuship_adopt_target target cuda_flags)
   set_property(GLOBAL APPEND PROPERTY CUSHIP_TARGETS ${target})
   cuship_drop_cache(TARGET ${target})
   set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)
+  get_property(pool TARGET ${target} PROPERTY JOB_POOL_LINK)
+  if(NOT pool)
+    set_property(TARGET ${target} PROPERTY JOB_POOL_LINK cuship_links)
+  endif()
   if(DEFINED CUSHIP_ARCHITECTURES)  # force-archs. A device link does not pass through the launcher.
     set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES ${CUSHIP_ARCHITECTURES})
   endif()
@@ -119,7 +124,18 @@ function(cuship_adopt_folder folder)
   endforeach()
 endfunction()
 
+# Ninja may be given more jobs than the machine can hold, since compiles wait for cuship's slots. Links do not.
+function(cuship_add_link_pool)
+  get_property(pools GLOBAL PROPERTY JOB_POOLS)
+  if(NOT pools)
+    set(pools ${CMAKE_JOB_POOLS})  # CMake reads this variable only while the property is unset.
+  endif()
+  get_property(jobs GLOBAL PROPERTY CUSHIP_JOBS)
+  set_property(GLOBAL PROPERTY JOB_POOLS ${pools} cuship_links=${jobs})
+endfunction()
+
 function(cuship_adopt_project)
+  cuship_add_link_pool()
   cuship_drop_cache(GLOBAL)
   cuship_adopt_folder("${CMAKE_SOURCE_DIR}")
   if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.28)

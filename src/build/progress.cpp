@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "build/compile_names.hpp"
 #include "compiler/diagnosis.hpp"
+#include "monitor/compile_names.hpp"
 
 namespace cuship::build {
 namespace {
@@ -42,7 +42,8 @@ void Progress::finish() {
 
 void Progress::take_new_records() {
   for (const launcher::CompileRecord& record : records_.read_new())
-    unreported_[object_name(plan_, record)] = {source_name(plan_, record), how_it_was_made(record)};
+    unreported_[monitor::object_name(plan_, record)] = {monitor::source_name(plan_, record),
+                                                        how_it_was_made(record)};
 }
 
 }  // namespace cuship::build

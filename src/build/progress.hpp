@@ -5,14 +5,14 @@
 #include "base/log.hpp"
 #include "launcher/compile_record.hpp"
 #include "launcher/settings.hpp"
-#include "plan/plan.hpp"
+#include "plan/compile_plan.hpp"
 
 namespace cuship::build {
 
 /// Turns a build tool's output into progress lines that tell hits from compiles.
 class Progress {
  public:
-  Progress(const plan::Plan& plan, const launcher::LauncherSettings& launcher, Log& log)
+  Progress(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher, Log& log)
       : plan_(plan), log_(log), records_(launcher.records()) {}
 
   void read(std::string_view line);
@@ -27,7 +27,7 @@ class Progress {
 
   void take_new_records();
 
-  const plan::Plan& plan_;
+  const plan::CompilePlan& plan_;
   Log& log_;
   launcher::RecordFollower records_;
   std::map<std::string, Finished> unreported_;  ///< By the object's name in the build folder.

@@ -1,7 +1,5 @@
 #include "build/schedule.hpp"
 
-#include <fmt/format.h>
-
 namespace cuship::build {
 namespace {
 
@@ -12,17 +10,6 @@ std::int64_t guess_cost(const compiler::CompileCommand& command, const fs::path&
                                   : fs::file_size(command.file, missing);
   const auto bytes = static_cast<std::int64_t>(missing ? 0 : std::min<std::uintmax_t>(size, 500'000));
   return command.is_cuda() ? 15'000 + bytes / 2 : 1'000 + bytes / 20;
-}
-
-/// The first output of the statement "build OUTPUT ...", unescaped.
-std::string first_output(std::string_view statement) {
-  std::string name;
-  for (std::size_t i = std::string_view("build ").size(); i < statement.size(); ++i) {
-    if (statement[i] == ':' || statement[i] == ' ') break;
-    if (statement[i] == '$' && i + 1 < statement.size()) ++i;
-    name += statement[i] == '\\' ? '/' : statement[i];
-  }
-  return name;
 }
 
 }  // namespace
@@ -52,17 +39,22 @@ Costs estimate_costs(const std::vector<compiler::CompileCommand>& commands,
   return costs;
 }
 
+Strings longest_first(const Costs& costs) {
+  Strings objects;
+  for (const auto& [object, cost] : costs) objects.push_back(object);
+  std::ranges::stable_sort(objects, std::greater{},
+                           [&](const std::string& object) { return costs.at(object); });
+  return objects;
+}
+
 std::vector<Strings> split_into_shards(const Costs& costs, int count) {
-  std::vector<std::pair<std::string, std::int64_t>> objects(costs.begin(), costs.end());
-  std::stable_sort(objects.begin(), objects.end(),
-                   [](const auto& a, const auto& b) { return a.second > b.second; });
   std::vector<Strings> shards(static_cast<std::size_t>(count));
   std::vector<std::int64_t> loads(shards.size());
-  for (const auto& [object, cost] : objects) {
+  for (const std::string& object : longest_first(costs)) {
     const auto lightest =
         static_cast<std::size_t>(std::min_element(loads.begin(), loads.end()) - loads.begin());
     shards[lightest].push_back(object);
-    loads[lightest] += std::max<std::int64_t>(cost, 1);
+    loads[lightest] += std::max<std::int64_t>(costs.at(object), 1);
   }
   return shards;
 }
@@ -87,59 +79,6 @@ launcher::ShardShare share_of_command(plan::Shard shard, const plan::Measurement
     }
   }
   return share;
-}
-
-std::string longest_first(const std::string& manifest, const Costs& costs) {
-  // A statement is a line that is not indented, with the indented lines after it.
-  std::vector<std::string_view> statements;
-  for (std::size_t start = 0, end = 0; start < manifest.size(); start = end) {
-    do {
-      end = std::min(manifest.find('\n', end), manifest.size() - 1) + 1;
-    } while (end < manifest.size() && manifest[end] == ' ');
-    statements.push_back(std::string_view(manifest).substr(start, end - start));
-  }
-  std::vector<std::size_t> slots;
-  std::vector<std::pair<std::int64_t, std::string_view>> compiles;
-  for (std::size_t i = 0; i < statements.size(); ++i) {
-    const auto cost =
-        statements[i].starts_with("build ") ? costs.find(first_output(statements[i])) : costs.end();
-    if (cost == costs.end() || !statements[i].ends_with('\n')) continue;
-    slots.push_back(i);
-    compiles.emplace_back(cost->second, statements[i]);
-  }
-  std::stable_sort(compiles.begin(), compiles.end(),
-                   [](const auto& a, const auto& b) { return a.first > b.first; });
-  for (std::size_t i = 0; i < slots.size(); ++i) statements[slots[i]] = compiles[i].second;
-  std::string result;
-  for (const std::string_view statement : statements) result += statement;
-  return result;
-}
-
-void put_longest_first(const fs::path& build_folder, const Costs& costs) {
-  const fs::path manifest = build_folder / "build.ninja";
-  write_file(manifest, longest_first(read_file(manifest), costs));
-}
-
-void level_critical_paths(const fs::path& build_folder, const Costs& costs) {
-  constexpr int length = 64;  // More than the links and copies that follow one another in a project.
-  const auto link = [](int number) { return fmt::format("CMakeFiles/cuship-chain-{}", number); };
-  Strings lines = split_exactly(read_file(build_folder / "build.ninja"), '\n');
-  std::string before;
-  for (std::string& line : lines) {
-    if (!line.starts_with("build ") || !costs.contains(first_output(line))) continue;
-    if (line.ends_with('\r')) line.pop_back();
-    // As a validation, the chain joins the build without holding the object up.
-    if (before.empty()) line += " |@ " + link(length);
-    before +=
-        " " + replace_all(replace_all(replace_all(first_output(line), "$", "$$"), " ", "$ "), ":", "$:");
-  }
-  lines.emplace_back("rule cuship_chain\n  command = never\n  generator = 1");
-  for (int number = 1; number <= length; ++number) {
-    write_file(build_folder / link(number), "");
-    lines.push_back("build " + link(number) + ": cuship_chain ||" + before);
-    before = " " + link(number);
-  }
-  write_file(build_folder / "build.ninja", join(lines, "\n") + "\n");
 }
 
 }  // namespace cuship::build

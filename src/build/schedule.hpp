@@ -22,6 +22,8 @@ using Costs = std::map<std::string, std::int64_t>;
 Costs estimate_costs(const std::vector<compiler::CompileCommand>& commands,
                      const plan::Measurements& measured, const fs::path& build_folder);
 
+Strings longest_first(const Costs& costs);
+
 /// Deals the objects to `count` shards, each time giving the longest that is left to the lightest shard.
 std::vector<Strings> split_into_shards(const Costs& costs, int count);
 
@@ -29,17 +31,5 @@ std::vector<Strings> split_into_shards(const Costs& costs, int count);
 /// `timings`, and other CUDA files by their sizes.
 launcher::ShardShare share_of_command(plan::Shard shard, const plan::Measurements& timings,
                                       const fs::path& build_folder);
-
-/// A build.ninja with the statements that make these objects reordered, longest first. Ninja starts ready
-/// jobs in the order of their statements.
-std::string longest_first(const std::string& manifest, const Costs& costs);
-
-/// Rewrites the build.ninja in `build_folder` by longest_first().
-void put_longest_first(const fs::path& build_folder, const Costs& costs);
-
-/// From 1.12, Ninja first starts the jobs that have the longest chain of others after them, and goes by the
-/// order of statements only among equals. This makes the objects equal, by one long chain after them all,
-/// whose jobs are up to date and never run. Whoever then asks for one of the objects gets them all.
-void level_critical_paths(const fs::path& build_folder, const Costs& costs);
 
 }  // namespace cuship::build

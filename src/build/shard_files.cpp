@@ -47,7 +47,7 @@ fs::path write_shard_file(const plan::Artifact& artifact, const cache::StoreSett
 plan::Measurements merge_shard_files(const plan::Plan& plan, const cache::LocalStore& store,
                                      const fs::path& folder, Log& log) {
   plan::Measurements measured = plan.facts.measured;
-  const std::string start = plan::shard_name_start(plan.project.name, plan.variant.name);
+  const std::string start = plan::shard_name_start(plan.name, plan.variant.name);
   std::set<fs::path> files;
   std::error_code absent;
   for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) {

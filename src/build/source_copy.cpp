@@ -6,7 +6,7 @@
 
 namespace cuship::build {
 
-void copy_checkout(const plan::Plan& plan, const probe::IsOutput& is_output, Log& log) {
+void copy_checkout(const plan::CompilePlan& plan, const probe::IsOutput& is_output, Log& log) {
   const plan::Source& source = plan.facts.source;
   const fs::path tree = plan.workspace.tree();
   remove_own_subfolder(tree);
@@ -22,12 +22,12 @@ void copy_checkout(const plan::Plan& plan, const probe::IsOutput& is_output, Log
   const fs::path dated = plan.workspace.copy_date();
   write_file(dated, "");
   fs::last_write_time(dated, fs::last_write_time(dated) - std::chrono::years(40));
-  const fs::path top = source.work_tree.value_or(plan.project.source);
+  const fs::path top = source.work_tree.value_or(plan.source);
   log.check(probe::copy_source_files(probe::list_source_files(top, is_output), top, tree,
                                      fs::last_write_time(dated)));
 }
 
-void begin_pass(const plan::Plan& plan, const host::Python& python) {
+void begin_pass(const plan::CompilePlan& plan, const host::Python& python) {
   const plan::Workspace& workspace = plan.workspace;
   remove_own_subfolder(workspace.pass());
   create_own_subfolder(workspace.pass_temporaries());

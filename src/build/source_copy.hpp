@@ -3,16 +3,16 @@
 // The folders that a variant's commands start from.
 
 #include "base/log.hpp"
-#include "plan/plan.hpp"
+#include "plan/compile_plan.hpp"
 #include "probe/source_files.hpp"
 
 namespace cuship::build {
 
 /// Gives the workspace a fresh copy of the project's whole repository, in which git knows the commit and its
 /// tags.
-void copy_checkout(const plan::Plan& plan, const probe::IsOutput& is_output, Log& log);
+void copy_checkout(const plan::CompilePlan& plan, const probe::IsOutput& is_output, Log& log);
 
 /// Empties the folders of the last Python's build, and makes `python`, `python3` and `pip` start this one.
-void begin_pass(const plan::Plan& plan, const host::Python& python);
+void begin_pass(const plan::CompilePlan& plan, const host::Python& python);
 
 }  // namespace cuship::build

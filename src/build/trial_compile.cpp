@@ -6,7 +6,7 @@
 namespace cuship::build {
 namespace {
 
-Strings trial_argv(const plan::Plan& plan) {
+Strings trial_argv(const plan::CompilePlan& plan) {
   const auto& compiler = plan.facts.programs.compiler;
   const bool gcc_like = compiler && compiler->kind != host::CompilerKind::msvc;
   if (!plan.facts.toolkit)
@@ -20,7 +20,7 @@ Strings trial_argv(const plan::Plan& plan) {
 
 }  // namespace
 
-void run_trial_compile(const plan::Plan& plan, const launcher::LauncherSettings& launcher) {
+void run_trial_compile(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher) {
   Strings argv = trial_argv(plan);
   if (argv.empty()) return;
   const Strings launch = plan::launcher_argv(plan);
@@ -40,7 +40,7 @@ void run_trial_compile(const plan::Plan& plan, const launcher::LauncherSettings&
         advice_on(plan, diagnosis) + "run `cuship doctor`; " + plan::how_to_repeat(plan, command)}});
 }
 
-void blame_toolchain(const plan::Plan& plan, const launcher::LauncherSettings& launcher,
+void blame_toolchain(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher,
                      const Error& failure) {
   try {
     run_trial_compile(plan, launcher);

@@ -3,10 +3,7 @@
 #include <functional>
 
 #include "base/interrupt.hpp"
-#include "build/compile_watch.hpp"
 #include "host/build_environment.hpp"
-#include "launcher/compile_record.hpp"
-#include "launcher/settings.hpp"
 #include "plan/plan.hpp"
 
 namespace cuship::build {
@@ -32,12 +29,5 @@ class OpenWorkspace {
   FileLock lock_;
   host::ScanExclusions exclusions_;
 };
-
-/// Puts in an open workspace what the launcher needs: its settings, and the links that lead to the source.
-/// `watch` is null where nothing will be compiled.
-launcher::LauncherSettings set_up_launcher(const plan::Plan& plan, const CompileWatch* watch = nullptr);
-
-/// The cache's remote storage, with any secret that it holds. Empty if there is none.
-std::string remote_storage(const plan::Plan& plan);
 
 }  // namespace cuship::build

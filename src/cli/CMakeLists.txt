@@ -1,7 +1,8 @@
 cuship_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
 add_executable(cuship ${sources})
 cuship_compile_options(cuship)
-target_link_libraries(cuship PRIVATE cuship_github CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(cuship PRIVATE cuship_exec cuship_github cuship_reproduce cuship_trial
+                      CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(cuship PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
 if(WIN32)
   # The manifest turns on long paths and UTF-8.

@@ -1,12 +1,12 @@
 #include "cli/audit_matrix.hpp"
 
 #include "base/error.hpp"
-#include "build/audit_request.hpp"
+#include "checks/audit_request.hpp"
 #include "cli/audit_options.hpp"
 #include "cli/audit_sources.hpp"
 #include "cli/console.hpp"
-#include "release/configure_only.hpp"
-#include "release/readiness.hpp"
+#include "readiness/readiness.hpp"
+#include "trial/configure_only.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -18,7 +18,7 @@ class VariantAudit {
         variant_(variant),
         arguments_(arguments),
         pins_(probe::quick_plan(prober, variant).pins),
-        request_(build::request_for(variant, pins_)),
+        request_(checks::request_for(variant, pins_)),
         findings_(pins_.findings) {}
 
   audit::Report run() {
@@ -65,12 +65,12 @@ class VariantAudit {
   void configure() {
     if (variant_.build_kind() == config::BuildKind::command)
       return not_configured(Severity::note, "only a CMake build can be configured");
-    if (const auto why = release::why_not_here(prober_, variant_))
+    if (const auto why = readiness::why_not_here(prober_, variant_))
       return not_configured(Severity::note, why->reason);
     try {
       say("configuring " + variant_.name + " to find its gates");
-      release::Configured configured = release::configure_only(
-          release::plan_to_build(prober_, variant_, {.for_audit = true}), request_.gpus);
+      trial::Configured configured = trial::configure_only(
+          readiness::plan_to_build(prober_, variant_, {.for_audit = true}), request_.gpus);
       request_.unbuildable = audit::rewritten_archs(request_.archs, configured.archs);
       request_.archs = configured.archs;
       audit::Gates& gates = configured.sources.gates;
@@ -103,7 +103,7 @@ class VariantAudit {
     trial.profile.reset();
     trial.archs = list;
     const cuda::ArchList compiled =
-        release::configure_only(release::plan_to_build(prober_, trial, {.for_audit = true}), {}).archs;
+        trial::configure_only(readiness::plan_to_build(prober_, trial, {.for_audit = true}), {}).archs;
     for (const cuda::Arch arch : audit::rewritten_archs(list, compiled)) request_.unbuildable.push_back(arch);
   }
 

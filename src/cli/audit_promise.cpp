@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "build/audit_request.hpp"
+#include "checks/audit_request.hpp"
 #include "cli/audit_options.hpp"
 
 namespace cuship::cli {
@@ -43,7 +43,7 @@ void read_variant_promise(const Arguments& arguments, const std::optional<Versio
   pins.gpus = variant.gpus;
   if (pins.gpus.empty() && variant.profile)
     pins.gpus = nearest_pin(*variant.profile, pins.cuda ? pins.cuda : built_with).gpus;
-  request = build::request_for(variant, pins);
+  request = checks::request_for(variant, pins);
   load.external = variant.external;
   load.glibc = variant.glibc;
   load.os = variant.os;

@@ -11,8 +11,8 @@
 #include "github/release_page.hpp"
 #include "github/runner.hpp"
 #include "probe/history.hpp"
+#include "readiness/readiness.hpp"
 #include "release/outcome_json.hpp"
-#include "release/readiness.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -48,7 +48,7 @@ std::vector<config::Variant> variants_to_build(const config::Matrix& matrix, con
   const Strings names = arguments.values("VARIANT");
   std::vector<config::Variant> chosen;
   for (config::Variant& variant : config::select_variants(matrix, names)) {
-    const auto why = names.empty() ? release::why_not_here(prober, variant) : std::nullopt;
+    const auto why = names.empty() ? readiness::why_not_here(prober, variant) : std::nullopt;
     if (why && !(why->needs_toolkit && arguments.flag("--install-toolkit"))) {
       const std::string reason = why->reason + (why->needs_toolkit ? "; --install-toolkit gets it" : "");
       say("skipping " + variant.name + ": " + reason);
@@ -73,8 +73,8 @@ release::Outcome build_one(probe::Prober& prober, const config::Variant& variant
     for (;;) {
       plan::Plan plan;
       run_until(options.deadline, [&] {
-        plan = release::plan_to_build(prober, variant, planned,
-                                      arguments.flag("--install-toolkit") ? observer.message : nullptr);
+        plan = readiness::plan_to_build(prober, variant, planned,
+                                        arguments.flag("--install-toolkit") ? observer.message : nullptr);
       });
       release::Outcome outcome = release::run_plan(plan, options, observer);
       // This build may have waited for another that was then killed, and whose programs may still write to
@@ -83,7 +83,9 @@ release::Outcome build_one(probe::Prober& prober, const config::Variant& variant
     }
   } catch (const Error& error) {
     if (error.failure() == Failure::interrupted) throw;
-    return {.plan = {.variant = variant}, .failure = error.failure(), .findings = error.findings()};
+    return {.plan = {plan::CompilePlan{.variant = variant}},
+            .failure = error.failure(),
+            .findings = error.findings()};
   }
 }
 

@@ -40,7 +40,7 @@ Observer console_observer(const std::string& variant, bool verbose) {
   return observer;
 }
 
-std::vector<Strings> cache_rows(const build::CacheUse& use, const std::optional<plan::CachePlan>& cache) {
+std::vector<Strings> cache_rows(const monitor::CacheUse& use, const std::optional<plan::CachePlan>& cache) {
   constexpr std::size_t most_causes = 8;
   const std::string rates = hit_rate("CUDA", use.cuda) + hit_rate("C++", use.cpp);
   if (!cache || rates.empty()) return {};
@@ -50,9 +50,9 @@ std::vector<Strings> cache_rows(const build::CacheUse& use, const std::optional<
     rows.push_back({"kernels", fmt::format("{} reused and {} compiled, counting each file and architecture",
                                            use.device.reused, use.device.compiled)});
   }
-  const std::vector<build::Cause> causes = build::grouped_by_cause(use.recompiled);
+  const std::vector<monitor::Cause> causes = monitor::grouped_by_cause(use.recompiled);
   for (std::size_t i = 0; i < std::min(causes.size(), most_causes); ++i)
-    rows.push_back({i == 0 ? "compiled" : "", causes[i].why + ": " + build::some_of(causes[i].files)});
+    rows.push_back({i == 0 ? "compiled" : "", causes[i].why + ": " + monitor::some_of(causes[i].files)});
   if (causes.size() > most_causes) rows.push_back({"", count_of(causes.size() - most_causes, "more cause")});
   return rows;
 }

@@ -12,7 +12,7 @@ namespace cuship::cli {
 Observer console_observer(const std::string& variant, bool verbose);
 
 /// The hit rates, and the files that were compiled, by cause. None if there was no cache or no compile.
-std::vector<Strings> cache_rows(const build::CacheUse& use, const std::optional<plan::CachePlan>& cache);
+std::vector<Strings> cache_rows(const monitor::CacheUse& use, const std::optional<plan::CachePlan>& cache);
 
 /// Coverage, time by phase, the cache, and the files written.
 std::string outcome_text(const release::Outcome& outcome, bool verbose);

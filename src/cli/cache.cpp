@@ -2,11 +2,11 @@
 
 #include "base/json.hpp"
 #include "base/own_folder.hpp"
-#include "build/cache_stats.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "host/machine.hpp"
 #include "manifest/manifest.hpp"
+#include "monitor/cache_stats.hpp"
 #include "probe/history.hpp"
 
 namespace cuship::cli {
@@ -20,7 +20,7 @@ int show_cache(const Arguments& arguments) {
   const fs::path cache_folder = host::cache_folder();
   const cache::LocalStore store(plan::store_folder(cache_folder));
   const plan::CacheSize limit = plan::size_cache(probe::cache_facts(cache_folder));
-  const build::CacheUse use = build::total_use(store);
+  const monitor::CacheUse use = monitor::total_use(store);
   if (arguments.flag("--json")) {
     print(dump({{"schema", 1},
                 {"folder", to_text(store.folder())},

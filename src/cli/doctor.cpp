@@ -4,21 +4,21 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/toolkit_json.hpp"
-#include "release/checkup.hpp"
+#include "readiness/checkup.hpp"
 
 namespace cuship::cli {
 namespace {
 
-using release::Checkup;
-using release::VariantHealth;
+using readiness::Checkup;
+using readiness::VariantHealth;
 
 Checkup examine(const Arguments& arguments) {
   const fs::path file = to_path(matrix_path(arguments));
   if (!arguments.flag("--matrix") && !arguments.flag("VARIANT") && !fs::exists(file))
-    return release::check_toolkits();
+    return readiness::check_toolkits();
   const config::Matrix matrix = config::load_matrix(file);
-  return release::check_variants(matrix.project,
-                                 config::select_variants(matrix, arguments.values("VARIANT")));
+  return readiness::check_variants(matrix.project,
+                                   config::select_variants(matrix, arguments.values("VARIANT")));
 }
 
 template <typename Tool>

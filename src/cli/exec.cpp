@@ -1,4 +1,4 @@
-#include "release/exec.hpp"
+#include "exec/exec.hpp"
 
 #include "cli/build_view.hpp"
 #include "cli/command.hpp"
@@ -30,7 +30,7 @@ config::Variant variant_to_exec(const Arguments& arguments) {
   return variant;
 }
 
-Json report_of(const release::ExecOutcome& outcome) {
+Json report_of(const exec::ExecOutcome& outcome) {
   Json report = {{"schema", 1}, {"exit_status", outcome.ending.exit_code}, {"jobs", outcome.jobs}};
   report.update(release::cache_use_json(outcome.cache));
   report["findings"] = findings_json(outcome.findings);
@@ -41,8 +41,8 @@ int run_exec(const Arguments& arguments) {
   const auto report = arguments.value("--report");
   if (report && fs::is_directory(to_path(*report)))
     throw Error(Failure::input, "--report names a folder", "give a file", {*report});
-  const release::ExecOutcome outcome = release::exec(variant_to_exec(arguments), arguments.values("COMMAND"),
-                                                     job_count(arguments).has_value());
+  const exec::ExecOutcome outcome = exec::run_command(variant_to_exec(arguments), arguments.values("COMMAND"),
+                                                      job_count(arguments).has_value());
   survive_broken_pipes();
   if (const auto rows = cache_rows(outcome.cache, outcome.cache_plan);
       !rows.empty() || !outcome.findings.empty()) {

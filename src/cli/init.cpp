@@ -7,7 +7,7 @@
 #include "host/machine.hpp"
 #include "host/toolkit.hpp"
 #include "init/starter.hpp"
-#include "release/starter_check.hpp"
+#include "trial/starter_check.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -69,7 +69,7 @@ std::string new_matrix_text(const Arguments& arguments, const fs::path& project,
   }
   if (options.profile) config::find_profile(*options.profile, file);
   if (!arguments.flag("--no-configure"))
-    append(findings, release::check_starter(traits, options, file, [](std::string_view line) { say(line); }));
+    append(findings, trial::check_starter(traits, options, file, [](std::string_view line) { say(line); }));
   if (!traits.built.empty()) {
     findings.push_back({"nothing-installed",
                         "the project installs no target, so its release is taken to be what it builds",

@@ -1,4 +1,4 @@
-#include "release/reproduce.hpp"
+#include "reproduce/reproduce.hpp"
 
 #include "cli/build_view.hpp"
 #include "cli/command.hpp"
@@ -9,7 +9,7 @@ namespace cuship::cli {
 namespace {
 
 int run_reproduce(const Arguments& arguments) {
-  release::ReproduceOptions options{.jobs = job_count(arguments)};
+  reproduce::ReproduceOptions options{.jobs = job_count(arguments)};
   const fs::path manifest = to_path(arguments.value("MANIFEST").value());
   if (const auto source = arguments.value("--source")) options.source = to_path(*source);
   if (const auto out = arguments.value("--out")) options.out = to_path(*out);
@@ -20,7 +20,7 @@ int run_reproduce(const Arguments& arguments) {
   }
   if (arguments.flag("--install-toolkit")) options.install_toolkit = [](std::string_view line) { say(line); };
   settle_releases({to_text(manifest)});
-  const release::Reproduction reproduction(manifest, options);
+  const reproduce::Reproduction reproduction(manifest, options);
   const plan::Plan plan = reproduction.plan();
   const bool json = arguments.flag("--json");
 

@@ -35,7 +35,7 @@ std::string size_tables(const release::Outcome& outcome) {
          escaped_table({"Device code", "Size"}, images);
 }
 
-std::string cache_table(const build::CacheUse& cache) {
+std::string cache_table(const monitor::CacheUse& cache) {
   std::vector<Strings> rows;
   for (const auto& [language, counts] : {std::pair{"CUDA", cache.cuda}, std::pair{"C and C++", cache.cpp}}) {
     const int total = counts.hits + counts.misses + counts.uncached;
@@ -45,11 +45,11 @@ std::string cache_table(const build::CacheUse& cache) {
   }
   if (rows.empty()) return {};
   std::vector<Strings> causes;
-  for (const build::Cause& cause : build::grouped_by_cause(cache.recompiled)) {
+  for (const monitor::Cause& cause : monitor::grouped_by_cause(cache.recompiled)) {
     if (causes.size() < max_rows)
-      causes.push_back({cause.why, std::to_string(cause.files.size()), build::some_of(cause.files)});
+      causes.push_back({cause.why, std::to_string(cause.files.size()), monitor::some_of(cause.files)});
   }
-  const build::DeviceCounts& device = cache.device;
+  const monitor::DeviceCounts& device = cache.device;
   return escaped_table({"Compiles", "Hit rate", "Hits", "Misses", "Not cached"}, rows) +
          (device.reused + device.compiled == 0
               ? ""

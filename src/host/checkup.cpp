@@ -47,12 +47,15 @@ void check_cmake_and_ninja(Findings& findings, const Programs& programs) {
   for (const auto& [name, program] :
        {std::pair("cmake", programs.cmake), std::pair("ninja", programs.ninja)}) {
     if (program) continue;
-    findings.push_back(
-        {"program-missing", std::string(name) + " is not on PATH", install_hint(name), {}, name});
+    findings.push_back({"tool-missing",
+                        std::string(name) + " was not found",
+                        install_hint(name) + ", or build with --install-toolkit",
+                        {},
+                        name});
   }
   if (programs.cmake) {
     check_version(findings, "cmake-version", "cmake", *programs.cmake,
-                  {{{{3, 20}}, Severity::error, "the oldest that cuship drives"},
+                  {{oldest_cmake(), Severity::error, "the oldest that cuship drives"},
                    {{{3, 25}}, Severity::warning, "and may reject architectures such as 90a"}});
   }
   if (programs.ninja) {
@@ -83,17 +86,18 @@ bool has_runtime_dll(const Toolkit& toolkit) {
 
 }  // namespace
 
-Findings check_programs(const Programs& programs, bool needs_cmake) {
+Findings check_programs(const Programs& programs, bool needs_cmake, const std::string& requested_compiler) {
   Findings findings;
   if (needs_cmake) check_cmake_and_ninja(findings, programs);
   check_ccache(findings, programs.ccache);
   if (!programs.compiler) {
-    findings.push_back({"program-missing",
-                        "the C++ compiler was not found",
-                        std::string(on_windows ? "install Visual Studio's C++ build tools" : "install g++") +
-                            ", or correct host-compiler, CUDAHOSTCXX or CXX if one is set",
-                        {},
-                        "compiler"});
+    findings.push_back(
+        {"tool-missing",
+         (requested_compiler.empty() ? "a C++ compiler" : requested_compiler) + " was not found",
+         std::string(on_windows ? "install Visual Studio's C++ build tools" : "install g++") +
+             ", or correct host-compiler, CUDAHOSTCXX or CXX if one is set",
+         {},
+         "compiler"});
   }
   return findings;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What `doctor` checks. Every finding says how to mend it.
+// Checks of the machine, for `doctor` and for a build's readiness.
 
 #include <cstdint>
 
@@ -12,7 +12,8 @@
 namespace cuship::host {
 
 /// Missing or old CMake, Ninja, ccache and compiler. Without `needs_cmake` the first two are not checked.
-Findings check_programs(const Programs& programs, bool needs_cmake);
+Findings check_programs(const Programs& programs, bool needs_cmake,
+                        const std::string& requested_compiler = {});
 
 /// Checks that the disk of `folder`, which has `free` bytes left, has room for a build.
 Findings check_disk(const fs::path& folder, std::uint64_t free);

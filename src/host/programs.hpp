@@ -43,6 +43,8 @@ struct Programs {
 /// Probes CMake, Ninja, ccache and the C++ compiler in parallel.
 Programs probe_programs(const std::string& requested_compiler = {}, const Environment& env = {});
 
+inline Version oldest_cmake() { return {{3, 20}}; }
+
 /// The oldest ccache that cuship trusts. On Windows that is the first release to support MSVC officially.
 inline Version oldest_ccache(Os os) { return os == Os::windows ? Version{{4, 13, 6}} : Version{{4, 5}}; }
 

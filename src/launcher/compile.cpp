@@ -51,6 +51,7 @@ class CachedCompile {
     const std::optional<std::string> stream = stream_of(compiler_.all_words());
     record_.uncacheable_reason = stream ? stream : uncacheable_reason();
     if (record_.uncacheable_reason) {
+      compiler_.wait_for_slot();
       if (!stream) result = compile_with_ccache(cache_, line_, compiler_, record_);
       if (!result) result = compiler_.run_aloud(toolkit_digest());
       return;
@@ -59,6 +60,7 @@ class CachedCompile {
     result = lookups.restore(record_);
     if (result) return;
 
+    compiler_.wait_for_slot();
     identity_ = compiler_identity(line_, cache_);
     const bool has_steps = identity_.sight != Identity::Sight::nothing && compiler_.stands_inside();
     const bool is_watched =

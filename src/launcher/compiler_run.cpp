@@ -5,7 +5,6 @@
 #include "base/stopwatch.hpp"
 #include "launcher/audience.hpp"
 #include "launcher/compiler_identity.hpp"
-#include "launcher/slots.hpp"
 
 namespace cuship::launcher {
 
@@ -47,10 +46,14 @@ std::optional<fs::path> CompilerRun::nvcc_with_our_tools() const {
   return nvcc_with_stand_ins(settings_, find_compiler(line_.argv.at(0)));
 }
 
-ProcessResult CompilerRun::run_instead(const Command& command) {
+void CompilerRun::wait_for_slot() {
   // A wrapper that cuship does not know takes no slot, since the compiler behind it will.
-  std::optional<Slot> slot;
-  if (line_.driver != compiler::Driver::other) slot.emplace(settings_);
+  if (slot_ || line_.driver == compiler::Driver::other) return;
+  slot_.emplace(settings_, PlaceInQueue(settings_, record_.folder / to_path(line_.output)));
+}
+
+ProcessResult CompilerRun::run_instead(const Command& command) {
+  wait_for_slot();
   const Stopwatch clock;
   Command facing = facing_the_user(command);
   facing.share_streams = !collects_messages_;

@@ -4,6 +4,7 @@
 
 #include "base/process.hpp"
 #include "launcher/inside_nvcc.hpp"
+#include "launcher/slots.hpp"
 
 namespace cuship::launcher {
 
@@ -26,6 +27,9 @@ class CompilerRun {
   Command command(const Environment& more = {}) const { return command_with_threads(1, more); }
   /// Whether the stand-ins will run.
   bool stands_inside() const { return nvcc_with_our_tools().has_value(); }
+
+  /// Takes a slot, unless it has one, and keeps it for as long as this object lasts. Throws QueueClosed.
+  void wait_for_slot();
 
   /// `toolkit_digest` is DeviceJob's.
   ProcessResult run(const std::string& toolkit_digest, const Environment& more = {});
@@ -50,6 +54,7 @@ class CompilerRun {
   CompileRecord& record_;
   const Strings all_words_;
   DeviceReport report_;
+  std::optional<Slot> slot_;
   bool collects_messages_ = true;
 };
 

@@ -7,6 +7,7 @@
 #include "launcher/compile.hpp"
 #include "launcher/module_name.hpp"
 #include "launcher/python_packages.hpp"
+#include "launcher/queue.hpp"
 
 namespace cuship::launcher {
 namespace {
@@ -178,8 +179,14 @@ ProcessResult launch(const LauncherSettings& settings, Strings argv) {
   std::optional<ModuleClaim> module;
   if (line.cuda && line.driver == compiler::Driver::nvcc && !line.source.empty() && !is_tied_to_folder(line))
     module.emplace(settings, line);
-  ProcessResult result =
-      compile(settings, normalised(settings, line), module ? module->name() : ModuleName{}, record);
+  ProcessResult result;
+  try {
+    result = compile(settings, normalised(settings, line), module ? module->name() : ModuleName{}, record);
+  } catch (const QueueClosed&) {
+    // Ninja has failed already and starts nothing more. If it runs again, it makes the missing object.
+    fs::remove(to_path(line.output));
+    return {};
+  }
   if (module && result.ok()) module->keep();
   record.exit_code = result.exit_code;
   record.pass = settings.pass;

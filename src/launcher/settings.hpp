@@ -32,7 +32,7 @@ struct LauncherSettings {
   std::string toolkit_root;
   int compiles_at_once = 1;
   int nvcc_threads = 1;             ///< Only for an nvcc that the launcher cannot stand inside.
-  std::string stray_flag;           ///< To take out of NVCC_PREPEND_FLAGS; see build::CompileWatch.
+  std::string stray_flag;           ///< To take out of NVCC_PREPEND_FLAGS; see monitor::CompileWatch.
   Strings forced_archs;             ///< -gencode flags that replace each command's own. Empty: they stay.
   Strings default_archs;            ///< -gencode flags for a command that has none.
   std::string default_compression;  ///< The mode for a command that chooses none. Empty: nvcc's own.

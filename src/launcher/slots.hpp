@@ -9,20 +9,23 @@
 #include <thread>
 
 #include "base/system.hpp"
-#include "launcher/settings.hpp"
+#include "launcher/queue.hpp"
 
 namespace cuship::launcher {
 
 class Slot {
  public:
-  /// Waits for one of the build's slots or, if `own_turn` is given, for that lock, whichever is free first.
-  explicit Slot(const LauncherSettings& settings, const fs::path& own_turn = {});
+  /// For a compile. It waits in the queue, and then for one of the build's slots. Throws QueueClosed.
+  Slot(const LauncherSettings& settings, const PlaceInQueue& place);
+  /// For a tool inside nvcc. It waits for the lock `own_turn`, or for a slot that no compile is waiting for.
+  Slot(const LauncherSettings& settings, const fs::path& own_turn);
   ~Slot();
   Slot(const Slot&) = delete;
   Slot& operator=(const Slot&) = delete;
 
  private:
   bool take(const fs::path& file);
+  bool take_any(const LauncherSettings& settings);
 
   std::unique_ptr<FileLock> lock_;
   std::atomic<bool> finished_ = false;

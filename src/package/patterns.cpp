@@ -74,7 +74,7 @@ Finding matches_nothing(const config::StageRule& rule, const fs::path& root) {
 }
 
 Findings check_patterns_early(const plan::Plan& plan, std::string_view build_rules, bool has_own_commands) {
-  const fs::path& source = plan.project.source;
+  const fs::path& source = plan.source;
   Findings findings;
   for (const config::StageRule& rule : plan.artifacts.front().stage_rules) {
     const fs::path path = to_path(rule.pattern);

@@ -15,7 +15,8 @@ bool has_foreign_search_entry(const binary::Binary& contents);
 class SearchPathEditor {
  public:
   /// With no patchelf, an edit throws tool-missing.
-  explicit SearchPathEditor(std::optional<host::Program> patchelf = {}) : patchelf_(std::move(patchelf)) {}
+  SearchPathEditor() = default;
+  explicit SearchPathEditor(std::optional<host::Program> patchelf) : patchelf_(std::move(patchelf)) {}
 
   /// Puts $ORIGIN/../lib in place of the folders of this machine, if the search path has any.
   void point_at_lib(const fs::path& file, const binary::Binary& contents) const;

@@ -116,7 +116,7 @@ void stage_by_patterns(const plan::Plan& plan, const fs::path& stage) {
       continue;
     }
     const fs::path root =
-        rule.origin == config::StageRule::Origin::source ? plan.project.source : plan.workspace.build();
+        rule.origin == config::StageRule::Origin::source ? plan.source : plan.workspace.build();
     const std::set<fs::path> matches = matches_of(rule.pattern, root);
     if (matches.empty()) stager.mistakes.push_back(matches_nothing(rule, root));
     for (const fs::path& match : matches)

@@ -19,8 +19,8 @@ Artifact artifact_named(const Plan& plan, const std::string& name, Artifact::Kin
 }
 
 void plan_shard(Plan& plan, Shard shard) {
-  const std::string name = fmt::format("{}{}-of-{}", shard_name_start(plan.project.name, plan.variant.name),
-                                       shard.index, shard.count);
+  const std::string name =
+      fmt::format("{}{}-of-{}", shard_name_start(plan.name, plan.variant.name), shard.index, shard.count);
   plan.artifacts = {artifact_named(plan, name, Artifact::Kind::shard, plan.workspace.root / "shard")};
   if (const auto finding = check_shardable(plan.variant, plan.cache.has_value()))
     plan.findings.push_back(*finding);

@@ -198,7 +198,7 @@ std::vector<Step> install_steps(const Plan& plan) {
 void plan_cmake_steps(Plan& plan) {
   const config::Variant& variant = plan.variant;
   const host::Programs& programs = plan.facts.programs;
-  if (programs.cmake && programs.cmake->version < Version{{3, 20}}) {
+  if (programs.cmake && programs.cmake->version < host::oldest_cmake()) {
     plan.findings.push_back({"cmake-version",
                              "CMake " + to_string(programs.cmake->version) + " is too old for cuship",
                              "use CMake 3.25 or later, or build with --install-toolkit"});
@@ -216,11 +216,11 @@ void plan_cmake_steps(Plan& plan) {
 
   const std::string cmake = program_or(programs.cmake, "cmake");
   const std::string build = to_text(plan.workspace.build());
-  Strings configure = {cmake, "-S", to_text(plan.project.source), "-B", build, "-G", "Ninja"};
+  Strings configure = {cmake, "-S", to_text(plan.source), "-B", build, "-G", "Ninja"};
   if (!variant.preset.empty()) configure.push_back("--preset=" + variant.preset);
   variables.append_to(configure);
   // It runs in the source folder, so that relative paths in options mean what they do to the user.
-  plan.configure = {"configure", configure, plan.project.source};
+  plan.configure = {"configure", configure, plan.source};
   plan.compile = {ninja_step(plan, variant.targets)};
 }
 

@@ -9,11 +9,11 @@ namespace cuship::plan {
 namespace {
 
 /// Puts `extra` after what the variable already holds.
-std::string extended(const Plan& plan, const std::string& name, const std::string& extra) {
+std::string extended(const CompilePlan& plan, const std::string& name, const std::string& extra) {
   return std::string(trim(build_variable(plan, name) + " " + extra));
 }
 
-void put_toolkit_on_path(Plan& plan) {
+void put_toolkit_on_path(CompilePlan& plan) {
   put_first_in(plan, "PATH", plan.facts.toolkit.value().nvcc.parent_path());
 }
 
@@ -27,11 +27,11 @@ void lead_to_launcher(Plan& plan) {
   if (is_plain_word(to_text(nvcc))) plan.env.emplace("PYTORCH_NVCC", to_text(nvcc));  // It goes unquoted.
 }
 
-void add_list_variables(const Plan& plan, Environment& offered) {
+void add_list_variables(const CompilePlan& plan, Environment& offered) {
   for (const auto& [name, value] : list_variables(plan)) offered[name] = value;
 }
 
-void add_cuda_variables(const Plan& plan, Environment& offered) {
+void add_cuda_variables(const CompilePlan& plan, Environment& offered) {
   add_list_variables(plan, offered);
   // nvcc reads this itself, so the flags arrive however the build calls it.
   offered["NVCC_APPEND_FLAGS"] = extended(plan, "NVCC_APPEND_FLAGS", join(plan.cuda_flags, " "));
@@ -115,7 +115,7 @@ void plan_command_steps(Plan& plan) {
   }
 }
 
-void plan_exec_step(Plan& plan, const Strings& argv, bool gives_jobs) {
+void plan_exec_step(CompilePlan& plan, const Strings& argv, bool gives_jobs) {
   if (!plan.variant.host_compiler.empty()) plan.env["CXX"] = plan.variant.host_compiler;
   if (!plan.pins.archs.empty()) add_list_variables(plan, plan.env);
   if (plan.variant.uses_cuda) add_cuda_variables(plan, plan.env);

@@ -7,7 +7,7 @@
 
 namespace cuship::plan {
 
-Command command_for(const Plan& plan, const Step& step) {
+Command command_for(const CompilePlan& plan, const Step& step) {
   Command command{.argv = step.argv, .folder = step.folder, .env = step.env, .inherit_env = !step.clean_env};
   if (step.clean_env) return command;
   command.env.insert(plan.env.begin(), plan.env.end());
@@ -25,7 +25,7 @@ Command command_for(const Plan& plan, const Step& step) {
   return command;
 }
 
-std::string how_to_repeat(const Plan& plan, const Command& command) {
+std::string how_to_repeat(const CompilePlan& plan, const Command& command) {
   Strings words;
   for (auto [name, value] : command.env) {
     if (plan.variant.env.contains(name)) value = plan.env.at(name);  // Its secrets are not filled in.

@@ -5,14 +5,14 @@
 #include <string>
 
 #include "base/process.hpp"
-#include "plan/plan.hpp"
+#include "plan/compile_plan.hpp"
 
 namespace cuship::plan {
 
 /// `step` with the plan's environment. Its placeholders must have been filled in.
-Command command_for(const Plan& plan, const Step& step);
+Command command_for(const CompilePlan& plan, const Step& step);
 
 /// "to repeat it: ...", with a line that a shell would run as `command`, and the path of the log.
-std::string how_to_repeat(const Plan& plan, const Command& command);
+std::string how_to_repeat(const CompilePlan& plan, const Command& command);
 
 }  // namespace cuship::plan

@@ -10,7 +10,7 @@ namespace {
 /// Hooks see the user's own source folder, where their scripts and certificates are.
 Environment hook_variables(const Plan& plan) {
   Environment variables = name_variables(plan);
-  variables["CUSHIP_SOURCE"] = to_text(plan.project.source);
+  variables["CUSHIP_SOURCE"] = to_text(plan.source);
   return variables;
 }
 
@@ -20,7 +20,7 @@ void add_pack_hooks(const Plan& plan, std::vector<Step>& steps) {
     variables.erase("CUSHIP_ARCHIVES");  // See with_archives().
     variables.merge(own_variables(plan));
     for (const Strings& argv : commands)
-      steps.push_back({name, config::expand(argv, variables), plan.project.source, own});
+      steps.push_back({name, config::expand(argv, variables), plan.source, own});
   };
   Environment before = hook_variables(plan);
   before["CUSHIP_STAGE"] = to_text(plan.workspace.stage());

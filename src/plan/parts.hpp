@@ -1,17 +1,20 @@
 #pragma once
 
-// The parts of make_plan(), for this folder's own use. Each adds to a plan whose pins and sizes are decided.
+// The parts of make_plan(), for this folder's own use.
 
 #include "plan/plan.hpp"
 
 namespace cuship::plan {
+
+/// Everything that does not depend on how the project is built. It comes first.
+void plan_compiles(CompilePlan& plan);
 
 // The two kinds of build. Each adds its steps, environment, reasons and findings.
 void plan_cmake_steps(Plan& plan);
 void plan_command_steps(Plan& plan);
 
 /// The one step of `cuship exec`.
-void plan_exec_step(Plan& plan, const Strings& argv, bool gives_jobs);
+void plan_exec_step(CompilePlan& plan, const Strings& argv, bool gives_jobs);
 
 /// Leads the build to the sysroot's compilers, if it has one.
 void plan_sysroot(Plan& plan);

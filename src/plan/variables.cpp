@@ -7,7 +7,7 @@
 namespace cuship::plan {
 namespace {
 
-Environment inherited_variables(const Plan& plan, bool secret) {
+Environment inherited_variables(const CompilePlan& plan, bool secret) {
   Environment variables = plan.facts.platform_environment;
   variables.insert(plan.facts.environment.begin(), plan.facts.environment.end());
   variables.erase("ORIGIN");  // In a RUNPATH it is the loader's.
@@ -17,11 +17,11 @@ Environment inherited_variables(const Plan& plan, bool secret) {
 
 }  // namespace
 
-Environment name_variables(const Plan& plan) {
-  return config::name_variables(plan.project.name, plan.facts.source.version, plan.variant.name);
+Environment name_variables(const CompilePlan& plan) {
+  return config::name_variables(plan.name, plan.facts.source.version, plan.variant.name);
 }
 
-Environment list_variables(const Plan& plan) {
+Environment list_variables(const CompilePlan& plan) {
   Environment variables = {{"CUDAARCHS", join(to_strings(plan.pins.archs), ";")},
                            {"NVCC_GENCODE", join(cuda::to_gencode_flags(plan.pins.archs), " ")},
                            {"TORCH_CUDA_ARCH_LIST", cuda::to_torch_list(plan.pins.archs)}};
@@ -30,10 +30,10 @@ Environment list_variables(const Plan& plan) {
   return variables;
 }
 
-Environment own_variables(const Plan& plan) {
+Environment own_variables(const CompilePlan& plan) {
   Environment variables = name_variables(plan);
   const bool is_copied = plan.variant.build_kind() == config::BuildKind::command;
-  variables["CUSHIP_SOURCE"] = to_text(is_copied ? build_folder(plan) : plan.project.source);
+  variables["CUSHIP_SOURCE"] = to_text(is_copied ? build_folder(plan) : plan.source);
   variables["CUSHIP_STAGE"] =
       to_text(plan.variant.pythons.empty() ? plan.workspace.stage() : plan.workspace.pass_stage());
   if (plan.variant.uses_cuda) variables.merge(list_variables(plan));
@@ -41,16 +41,16 @@ Environment own_variables(const Plan& plan) {
   return variables;
 }
 
-Environment matrix_variables(const Plan& plan) {
+Environment matrix_variables(const CompilePlan& plan) {
   Environment variables = own_variables(plan);
   variables["CUSHIP_JOBS"] = std::to_string(plan.parallelism.jobs);
   variables.merge(inherited_variables(plan, false));
   return variables;
 }
 
-Environment secret_variables(const Plan& plan) { return inherited_variables(plan, true); }
+Environment secret_variables(const CompilePlan& plan) { return inherited_variables(plan, true); }
 
-void expand_environment(Plan& plan) {
+void expand_environment(CompilePlan& plan) {
   const Environment outer = matrix_variables(plan);
   const Environment own = own_variables(plan);
   std::size_t bytes = 0;
@@ -75,7 +75,7 @@ void expand_environment(Plan& plan) {
   }
 }
 
-void put_first_in(Plan& plan, const std::string& variable, const fs::path& folder) {
+void put_first_in(CompilePlan& plan, const std::string& variable, const fs::path& folder) {
   const std::string rest = build_variable(plan, variable);
   plan.env[variable] = to_text(folder) + (rest.empty() ? "" : path_separator(plan) + rest);
 }

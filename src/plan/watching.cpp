@@ -13,7 +13,7 @@ fs::path nvcc_log_in(std::string_view folder, const Workspace& workspace) {
 
 std::string nvcc_log_flag(const fs::path& log) { return "--time=" + to_text(log) + " "; }
 
-Step compile_step(const Plan& plan, std::string name, Strings argv) {
+Step compile_step(const CompilePlan& plan, std::string name, Strings argv) {
   Step step{std::move(name), std::move(argv), build_folder(plan)};
   if (plan.variant.os == Os::windows) return step;
   std::string preloaded = build_variable(plan, "LD_PRELOAD");

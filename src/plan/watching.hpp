@@ -1,8 +1,9 @@
 #pragma once
 
-// The variables with which a compile step watches its compilers. build/compile_watch.hpp says how they work.
+// The variables with which a compile step watches its compilers. monitor/compile_watch.hpp says how they
+// work.
 
-#include "plan/plan.hpp"
+#include "plan/compile_plan.hpp"
 
 namespace cuship::plan {
 
@@ -12,7 +13,7 @@ fs::path nvcc_log_in(std::string_view folder, const Workspace& workspace);
 std::string nvcc_log_flag(const fs::path& log);
 
 /// A step that runs the project's compiles in the build folder, and watches them.
-Step compile_step(const Plan& plan, std::string name, Strings argv);
+Step compile_step(const CompilePlan& plan, std::string name, Strings argv);
 
 /// `step` as a user would run it by hand.
 Step unwatched(Step step);

@@ -44,7 +44,7 @@ plan::Measurements load_measurements(const fs::path& cache_folder, const std::st
       .value_or(plan::Measurements{});
 }
 
-Findings save_measurements(const plan::Plan& plan, const plan::Measurements& measurements) {
+Findings save_measurements(const plan::CompilePlan& plan, const plan::Measurements& measurements) {
   const fs::path& file = plan.measurements;
   if (fs::exists(fs::symlink_status(file)) && !read_measurements(file)) {
     Finding finding = foreign_file(file);

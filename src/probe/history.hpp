@@ -4,14 +4,14 @@
 // as none.
 
 #include "base/files.hpp"
-#include "plan/plan.hpp"
+#include "plan/compile_plan.hpp"
 
 namespace cuship::probe {
 
 plan::Measurements load_measurements(const fs::path& cache_folder, const std::string& project,
                                      const std::string& variant);
 /// A file of that name which holds anything else is left alone. That, and a failure, is a warning.
-Findings save_measurements(const plan::Plan& plan, const plan::Measurements& measurements);
+Findings save_measurements(const plan::CompilePlan& plan, const plan::Measurements& measurements);
 
 /// What the size of the compiler cache is chosen by. Throws an input error if CUSHIP_CACHE_SIZE is no size.
 plan::CacheFacts cache_facts(const fs::path& cache_folder);

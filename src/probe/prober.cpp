@@ -82,19 +82,20 @@ Machine probe_machine(const std::function<void()>& meanwhile) {
   return machine;
 }
 
-Prober::Prober(config::Project project) : project_(std::move(project)), environment_(current_environment()) {
-  project_.source = resolved(project_.source);
-  machine_ = probe_machine([&] { source_ = describe_source(project_); });
+CompileProber::CompileProber(std::string name, fs::path folder,
+                             const std::function<plan::Source()>& describe_source)
+    : name_(std::move(name)), folder_(std::move(folder)), environment_(current_environment()) {
+  machine_ = probe_machine([&] { source_ = describe_source(); });
   programs_[{}] = machine_.programs;
 }
 
-host::Programs Prober::programs_with(const std::string& compiler, const Environment& env) {
+host::Programs CompileProber::programs_with(const std::string& compiler, const Environment& env) {
   auto [known, is_new] = programs_.try_emplace({compiler, env});
   if (is_new) known->second = host::probe_programs(compiler, env);
   return known->second;
 }
 
-plan::Facts Prober::probe_facts(const config::Variant& variant, Depth depth) {
+plan::Facts CompileProber::probe_facts(const config::Variant& variant, Depth depth) {
   plan::Facts facts{.os = host::this_os(),
                     .cpu = host::this_cpu(),
                     // Memory may have changed since an earlier variant was built.
@@ -107,10 +108,10 @@ plan::Facts Prober::probe_facts(const config::Variant& variant, Depth depth) {
                     .cache = cache_facts(machine_.cache_folder),
                     .store_denial = write_denial(plan::store_folder(machine_.cache_folder)),
                     .store_is_foreign = !can_claim_folder(plan::store_folder(machine_.cache_folder)),
-                    .measured = load_measurements(machine_.cache_folder, project_.name, variant.name),
+                    .measured = load_measurements(machine_.cache_folder, name_, variant.name),
                     .source = source_};
   if (variant.os != facts.os) {
-    probe_extra_tools(variant, project_.source, {}, facts);
+    probe_extra_tools(variant, folder_, {}, facts);
     return facts;
   }
   const host::Toolkit* toolkit = toolkit_for(variant);
@@ -132,20 +133,20 @@ plan::Facts Prober::probe_facts(const config::Variant& variant, Depth depth) {
   Environment env = facts.platform_environment;
   Environment inherited = env;
   inherited.insert(environment_.begin(), environment_.end());
-  inherited["CUSHIP_SOURCE"] = to_text(project_.source);
+  inherited["CUSHIP_SOURCE"] = to_text(folder_);
   for (const char* name : {"PATH", "CXX", "CUDAHOSTCXX"}) {  // These decide which programs are found.
     if (has(replaced_, name)) env[name] = environment_.contains(name) ? environment_.at(name) : "";
     if (variant.env.contains(name)) env[name] = config::expand(variant.env.at(name), inherited);
   }
-  facts.build_tools = host::replacement_tools(programs_with("", env), project_.source);
+  facts.build_tools = host::replacement_tools(programs_with("", env), folder_);
   for (const host::BuildTool& tool : facts.build_tools) {
     if (tool.folder.empty()) continue;
     const std::string rest = env.contains("PATH") ? env["PATH"] : inherited["PATH"];
     env["PATH"] = to_text(tool.folder) + path_list_separator() + rest;
   }
   if (const auto cmake = programs_with("", env).cmake; cmake && !variant.preset.empty())
-    read_preset(*cmake, project_.source, variant, facts);
-  probe_extra_tools(variant, project_.source, env, facts);
+    read_preset(*cmake, folder_, variant, facts);
+  probe_extra_tools(variant, folder_, env, facts);
   facts.requested_compiler = facts.sysroot && facts.has_sysroot()
                                  ? to_text(facts.sysroot->compilers() / "g++")
                                  : requested_compiler(variant, facts.preset);
@@ -153,23 +154,17 @@ plan::Facts Prober::probe_facts(const config::Variant& variant, Depth depth) {
   return facts;
 }
 
-plan::Plan Prober::make_plan(const config::Variant& variant, Depth depth, plan::Options options) {
-  const plan::Facts facts = probe_facts(variant, depth);
-  while (is_to_be_passed_over(plan::workspace_for(project_, variant, facts, options))) ++options.generation;
-  return plan::make_plan(project_, variant, facts, options);
-}
-
-const host::Toolkit* Prober::toolkit_for(const config::Variant& variant) const {
+const host::Toolkit* CompileProber::toolkit_for(const config::Variant& variant) const {
   return variant.uses_cuda ? host::select_toolkit(machine_.toolkits, variant.cuda, variant.cuda_libraries)
                            : nullptr;
 }
 
-void Prober::install_tools(const config::Variant& variant, const host::InstallLog& log) {
+void CompileProber::install_tools(const config::Variant& variant, const host::InstallLog& log) {
   install_toolkit(variant, log);
   install_extra_tools(variant, probe_facts(variant, Depth::quick), log);
 }
 
-void Prober::install_toolkit(const config::Variant& variant, const host::InstallLog& log) {
+void CompileProber::install_toolkit(const config::Variant& variant, const host::InstallLog& log) {
   const host::Toolkit* found = toolkit_for(variant);
   if (!variant.uses_cuda ||
       (found != nullptr && host::missing_libraries(*found, variant.cuda_libraries).empty()))
@@ -181,18 +176,32 @@ void Prober::install_toolkit(const config::Variant& variant, const host::Install
                                         plan::promises_only_tegra(variant)));
 }
 
-void Prober::prefer_toolkit(const Version& version) {
+void CompileProber::prefer_toolkit(const Version& version) {
   std::vector<host::Toolkit>& toolkits = machine_.toolkits.toolkits;
   std::stable_partition(toolkits.begin(), toolkits.end(),
                         [&](const host::Toolkit& toolkit) { return toolkit.version == version; });
 }
 
-void Prober::replace_environment(const Strings& names, const Environment& values) {
+void CompileProber::replace_environment(const Strings& names, const Environment& values) {
   for (const std::string& name : names) {
     environment_.erase(name);
     if (values.contains(name)) environment_[name] = values.at(name);
   }
   replaced_ = names;
+}
+
+Prober::Prober(config::Project project)
+    : CompileProber(project.name, resolved(project.source),
+                    [&] {
+                      project.source = resolved(project.source);
+                      return describe_source(project);
+                    }),
+      project_(std::move(project)) {}
+
+plan::Plan Prober::make_plan(const config::Variant& variant, Depth depth, plan::Options options) {
+  const plan::Facts facts = probe_facts(variant, depth);
+  while (is_to_be_passed_over(plan::workspace_for(project_, variant, facts, options))) ++options.generation;
+  return plan::make_plan(project_, variant, facts, options);
 }
 
 plan::Plan quick_plan(Prober& prober, const config::Variant& variant, const plan::Options& options) {

@@ -30,21 +30,17 @@ enum class Depth {
   whole,  ///< Also enters Visual Studio, which takes a second and throws if there is none.
 };
 
-/// Probes once what the variants of a project share.
-class Prober {
+/// Probes once what all compiles in one folder share.
+class CompileProber {
  public:
-  explicit Prober(config::Project project);
+  /// `name` is CompilePlan's. `describe_source` runs beside the probes.
+  CompileProber(std::string name, fs::path folder, const std::function<plan::Source()>& describe_source);
 
-  /// With the links in its source's path resolved.
-  const config::Project& project() const { return project_; }
   const plan::Source& source() const { return source_; }
   const Machine& machine() const { return machine_; }
 
   /// Writes nothing. A missing program or toolkit is a fact, not an error.
   plan::Facts probe_facts(const config::Variant& variant, Depth depth);
-
-  /// Probes, and plans in the first workspace that is safe to use.
-  plan::Plan make_plan(const config::Variant& variant, Depth depth, plan::Options options);
 
   /// The toolkit that `variant` would use; null if it needs none or none fits.
   const host::Toolkit* toolkit_for(const config::Variant& variant) const;
@@ -61,12 +57,28 @@ class Prober {
   void install_toolkit(const config::Variant& variant, const host::InstallLog& log);
   host::Programs programs_with(const std::string& compiler, const Environment& env);
 
-  config::Project project_;
+  std::string name_;
+  fs::path folder_;
   plan::Source source_;
   Machine machine_;
   Environment environment_;
   Strings replaced_;
   std::map<std::pair<std::string, Environment>, host::Programs> programs_;
+};
+
+/// The same for the variants of a project.
+class Prober : public CompileProber {
+ public:
+  explicit Prober(config::Project project);
+
+  /// With the links in its source's path resolved.
+  const config::Project& project() const { return project_; }
+
+  /// Probes, and plans in the first workspace that is safe to use.
+  plan::Plan make_plan(const config::Variant& variant, Depth depth, plan::Options options);
+
+ private:
+  config::Project project_;
 };
 
 /// The plan that `cuship plan` shows. It needs nothing installed, and may not be fit to run.

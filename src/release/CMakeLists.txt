@@ -1,2 +1,2 @@
-cuship_library(release USES build init manifest package)
+cuship_library(release USES build checks manifest package)
 cuship_optimise_lightly(cuship_release)

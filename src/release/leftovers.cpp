@@ -52,7 +52,7 @@ std::set<fs::path> files_offered_to_stage(const plan::Plan& plan, const fs::path
   std::set<fs::path> roots = artifact.install.empty() ? std::set<fs::path>{} : installed_paths(plan);
   for (const config::StageRule& rule : artifact.stage_rules) {
     if (rule.origin == config::StageRule::Origin::source || to_path(rule.pattern).is_absolute())
-      roots.merge(package::matches_of(rule.pattern, plan.project.source));
+      roots.merge(package::matches_of(rule.pattern, plan.source));
   }
   std::set<fs::path> files;
   for (const fs::path& root : roots) {
@@ -119,7 +119,7 @@ Strings untracked_inputs(const plan::Plan& plan, const launcher::LauncherSetting
 }
 
 std::vector<fs::path> stale_files_in_stage(const plan::Plan& plan) {
-  const fs::path top = plan.facts.source.work_tree.value_or(plan.project.source);
+  const fs::path top = plan.facts.source.work_tree.value_or(plan.source);
   const bool is_copied = plan.variant.build_kind() == config::BuildKind::command;
   std::set<fs::path> files = files_offered_to_stage(plan, top);
   if (files.empty() && !is_copied) return {};
@@ -150,7 +150,7 @@ std::vector<fs::path> stale_files_in_stage(const plan::Plan& plan) {
 Findings stale_file_warnings(const plan::Plan& plan, const std::vector<fs::path>& files) {
   Findings findings;
   for (const fs::path& file : files) {
-    const std::string name = to_text(file.lexically_relative(plan.project.source));
+    const std::string name = to_text(file.lexically_relative(plan.source));
     findings.push_back(
         {"stale-file",
          "this build did not make the file, git does not track it, and the release holds it",

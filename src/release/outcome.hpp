@@ -9,8 +9,8 @@
 #include "audit/report.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "build/cache_stats.hpp"
 #include "manifest/manifest.hpp"
+#include "monitor/cache_stats.hpp"
 #include "plan/plan.hpp"
 
 namespace cuship::release {
@@ -21,9 +21,9 @@ struct Outcome {
   int jobs = plan.parallelism.jobs;    ///< As the compile ended.
   std::optional<audit::Report> audit;  ///< Of the staged files or, if the build stopped sooner, of the list.
   std::vector<PhaseTime> phases;
-  build::CacheUse cache;
+  monitor::CacheUse cache;
   fs::file_time_type started;  ///< An entry of the cache that is no older has been used by this build.
-  std::vector<build::FileTime> slowest;
+  std::vector<monitor::FileTime> slowest;
   std::vector<archive::Written> archives;
   std::vector<archive::HashedEntry> staged;    ///< Only if BuildOptions asks for it.
   std::optional<manifest::Manifest> manifest;  ///< Set once the release has been written.

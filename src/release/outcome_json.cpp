@@ -21,7 +21,7 @@ Json outcome_json(const Outcome& outcome) {
         {{"path", to_text(written.path)}, {"bytes", written.bytes}, {"sha256", written.sha256}});
   }
   Json slowest = Json::array();
-  for (const build::FileTime& time : outcome.slowest)
+  for (const monitor::FileTime& time : outcome.slowest)
     slowest.push_back({{"file", time.file}, {"seconds", rounded_to_milliseconds(time.seconds)}});
   const fs::path& workspace = outcome.plan.workspace.root;
   Json json = {{"name", outcome.plan.variant.name},
@@ -41,8 +41,8 @@ Json outcome_json(const Outcome& outcome) {
   return json;
 }
 
-Json cache_use_json(const build::CacheUse& use) {
-  const auto item = [](const build::Recompiled& compile) {
+Json cache_use_json(const monitor::CacheUse& use) {
+  const auto item = [](const monitor::Recompiled& compile) {
     return Json{{"file", compile.file}, {"why", redacted(compile.why)}};
   };
   return {{"cuda_cache", manifest::cache_counts_json(use.cuda)},

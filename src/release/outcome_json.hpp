@@ -9,6 +9,6 @@ namespace cuship::release {
 Json outcome_json(const Outcome& outcome);
 
 /// The fields of it that the report of `exec` has too.
-Json cache_use_json(const build::CacheUse& use);
+Json cache_use_json(const monitor::CacheUse& use);
 
 }  // namespace cuship::release

@@ -56,9 +56,9 @@ const Strings& output_variables() {
 
 manifest::Manifest manifest_of(const plan::Plan& plan, const Strings& changed, int jobs) {
   const plan::Source& source = plan.facts.source;
-  manifest::Manifest manifest{.project = plan.project.name,
+  manifest::Manifest manifest{.project = plan.name,
                               .version = source.version,
-                              .source = {.folder = ".", .path = to_text(plan.project.source)},
+                              .source = {.folder = ".", .path = to_text(plan.source)},
                               .variant = manifest::resolved_variant(plan),
                               .tools = tools_of(plan),
                               .cuda_flags = plan.cuda_flags,
@@ -70,7 +70,7 @@ manifest::Manifest manifest_of(const plan::Plan& plan, const Strings& changed, i
   if (source.repository) {
     manifest.source.commit = source.commit;
     manifest.source.dirty = !changed.empty();
-    manifest.source.folder = to_text(plan.project.source.lexically_relative(*source.repository));
+    manifest.source.folder = to_text(plan.source.lexically_relative(*source.repository));
   }
   for (const auto& [name, value] : plan.facts.environment) {
     if (has(output_variables(), name) && !value.empty()) manifest.environment[name] = value;

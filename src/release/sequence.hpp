@@ -19,7 +19,7 @@ struct BuildOptions {
   bool lists_stage = false;       ///< Whether to fill Outcome::staged.
 };
 
-/// `plan` must come from plan_to_build(). A build that fails returns, with `failure` set; only an
+/// `plan` must come from readiness::plan_to_build(). A build that fails returns, with `failure` set; only an
 /// interruption throws.
 Outcome run_plan(const plan::Plan& plan, const BuildOptions& options, const Observer& observer);
 

@@ -57,7 +57,7 @@ WrittenRelease write_release(const plan::Plan& plan, const std::vector<package::
   for (const archive::Written& file : attachments) incoming.take(file);
   const plan::ReleaseFiles& files = plan.release_files.value();
   if (files.sbom) {
-    const package::SbomSubject subject{plan.project.name, plan.facts.source.version, plan.variant.name,
+    const package::SbomSubject subject{plan.name, plan.facts.source.version, plan.variant.name,
                                        plan.facts.toolkit ? to_string(plan.facts.toolkit->version) : ""};
     manifest.sbom =
         asset_of(incoming.write(files.sbom->filename(), package::cyclonedx_document(subject, bundle)));
@@ -66,7 +66,7 @@ WrittenRelease write_release(const plan::Plan& plan, const std::vector<package::
   incoming.commit();
 
   plan::Measurements measured =
-      probe::load_measurements(plan.facts.cache_folder, plan.project.name, plan.variant.name);
+      probe::load_measurements(plan.facts.cache_folder, plan.name, plan.variant.name);
   measured.archive_bytes = std::ranges::max(archives, {}, &archive::Written::bytes).bytes;
   return {std::move(manifest), std::move(archives), probe::save_measurements(plan, measured)};
 }

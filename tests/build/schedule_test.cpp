@@ -21,11 +21,4 @@ TEST(Schedule, ShardsTakeEveryObjectOnceAndAreBalanced) {
   }
 }
 
-TEST(Schedule, PutsLongCompilesFirstAndMovesNothingElse) {
-  EXPECT_EQ(build::longest_first(
-                "x = 1\nbuild a.o: CC a\n  F = a\n\nbuild l: LD a.o\nbuild b$ c.o | y: CC b\n  F = b\n",
-                {{"a.o", 1}, {"b c.o", 2}}),
-            "x = 1\nbuild b$ c.o | y: CC b\n  F = b\n\nbuild l: LD a.o\nbuild a.o: CC a\n  F = a\n");
-}
-
 }  // namespace cuship::test

@@ -4,7 +4,7 @@
 namespace cuship::test {
 
 TEST(SerialCommand, IsNotedOnlyWhereJobsWouldHaveSavedAMinute) {
-  plan::Plan plan;
+  plan::CompilePlan plan;
   plan.variant.commands = {{"make"}};
   plan.parallelism.jobs = 4;
   const std::vector<launcher::CompileRecord> three(3, {.seconds = 40});

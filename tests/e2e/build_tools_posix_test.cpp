@@ -2,14 +2,14 @@
 
 namespace cuship::test {
 
-TEST(BuildTools, ComeFromCondaForgeWhereTheMachinesAreTooOldAndKeepTheLongestFirst) {
+TEST(BuildTools, ComeFromCondaForgeWhereTheMachinesAreTooOld) {
   const Scratch scratch;
   scratch.share_installs();
   scratch.script("old/cmake", "echo cmake version 3.16.3");
   scratch.script("old/ninja", "echo 1.8.2");
   scratch.script("old/ccache", "echo ccache version 4.2");
   const Project project(scratch);
-  project.write("long.cpp", std::string(100'000, '\n') + "int f();\nint main() { return f(); }\n");
+  project.write("long.cpp", "int f();\nint main() { return f(); }\n");
   project.write("short one.cpp", "int f() { return 0; }\n");
   project.write("unwanted.cpp", "#error no target needs this\n");
   project.cmake("CXX", R"(add_library(deep STATIC "short one.cpp")
@@ -23,8 +23,6 @@ install(TARGETS app))");
   const Built built = project.must_build({"--install-toolkit"}, env);
   const Json tools = built.manifest(scratch)["tools"];
   EXPECT_THAT(tools.dump(), AllOf(HasSubstr("3.31.8"), HasSubstr("1.13.2"), HasSubstr("4.14")));
-  const std::string order = read_file(built.workspace() / "build/.ninja_log");
-  EXPECT_LT(order.find("long.cpp"), order.find("short"));
   EXPECT_EQ(read_file(built.workspace() / "build/scans"), "OFF");
 
   project.write("unwanted.cpp", "import std;\n");

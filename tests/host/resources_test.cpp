@@ -116,7 +116,7 @@ TEST(Checkup, NamesOldAndMissingPrograms) {
                           .ccache = host::Program{"ccache", {{3, 7}}},
                           .compiler = host::Compiler{}};
   const Findings findings = host::check_programs(programs, true);
-  ASSERT_THAT(rules_of(findings), ElementsAre("program-missing", "cmake-version", "ccache-version"));
+  ASSERT_THAT(rules_of(findings), ElementsAre("tool-missing", "cmake-version", "ccache-version"));
   EXPECT_EQ(findings[1].severity, Severity::warning);
   EXPECT_THAT(rules_of(host::check_programs(programs, false)), ElementsAre("ccache-version"));
   programs.ccache->version = {{4, 14}};

@@ -1,0 +1,81 @@
+#include <fmt/format.h>
+
+#include <future>
+
+#include "base/quoting.hpp"
+#include "build/configure.hpp"
+#include "build/driver.hpp"
+#include "build/schedule.hpp"
+#include "build/trial_compile.hpp"
+
+namespace cuship::build {
+namespace {
+
+/// Whether Ninja may start all that is ready. Compiles then wait for a slot, and hook.cmake has put the links
+/// in a pool. Nothing would hold any other command back, so there must be few of those.
+bool slots_can_bound(const plan::Plan& plan) {
+  constexpr int most_other_commands = 8;
+  const std::string launcher = native_line(plan::launcher_argv(plan)) + " ";
+  const auto is_other = [&](const std::string& line) {
+    if (line.starts_with(launcher))
+      return compiler::read_compile_line(native_words(line.substr(launcher.size()))).driver ==
+             compiler::Driver::other;
+    return !line.starts_with(": && ") && !contains(line, "\"cd . && ");  // CMake starts a link with these.
+  };
+  return std::ranges::count_if(split(needed_commands(plan), "\n"), is_other) <= most_other_commands;
+}
+
+class CmakeDriver : public BuildDriver {
+ public:
+  CmakeDriver(const plan::Plan& plan, StepRunner& runner)
+      : plan_(plan), runner_(runner), step_(plan.compile.at(0)) {}
+
+  Preview prepare() override {
+    runner_.log.phase("configure", [&] {
+      // CMake keeps only one core busy, so the trial compile costs no time.
+      auto trial = std::async(std::launch::async, [&] { run_trial_compile(plan_, runner_.launcher); });
+      commands_ = configure(plan_, runner_.log);
+      trial.get();
+    });
+    rules_ = build_rules(plan_);
+    const bool runs_nvcc_by_itself = plan_.variant.uses_cuda && has_custom_commands(rules_) &&
+                                     std::ranges::none_of(commands_, &compiler::CompileCommand::is_cuda);
+    if (runs_nvcc_by_itself) {
+      runner_.launcher.default_archs = cuda::to_gencode_flags(plan_.pins.archs);
+      runner_.launcher.default_compression = plan_.pins.compress_mode.value_or("");
+    }
+    return {runs_nvcc_by_itself ? Preview::CudaCompiles::in_custom_commands : Preview::CudaCompiles::listed,
+            commands_, rules_, has_custom_commands(rules_) || has_link_commands(rules_)};
+  }
+
+  bool keep_share(plan::Shard shard, const plan::Measurements& timings) override {
+    const Costs costs = estimate_costs(commands_, timings, plan_.workspace.build());
+    const Strings share = split_into_shards(costs, shard.count).at(static_cast<std::size_t>(shard.index - 1));
+    runner_.log.say(fmt::format("shard {} of {} has {} of {}, split by {}", shard.index, shard.count,
+                                share.size(), count_of(costs.size(), "object"),
+                                timings.compiles.empty() ? "an estimate" : "measured times"));
+    step_ = plan::ninja_step(plan_, share);
+    return !share.empty();
+  }
+
+  void compile(const plan::Measurements& measured) override {
+    if (std::ssize(commands_) <= runner_.parallelism.jobs || !slots_can_bound(plan_))
+      return runner_.run(step_);
+    runner_.run(step_, {longest_first(estimate_costs(commands_, measured, plan_.workspace.build())), rules_});
+  }
+
+ private:
+  const plan::Plan& plan_;
+  StepRunner& runner_;
+  plan::Step step_;
+  std::vector<compiler::CompileCommand> commands_;
+  std::string rules_;
+};
+
+}  // namespace
+
+std::unique_ptr<BuildDriver> make_cmake_driver(const plan::Plan& plan, StepRunner& runner) {
+  return std::make_unique<CmakeDriver>(plan, runner);
+}
+
+}  // namespace cuship::build

@@ -1,0 +1,53 @@
+#pragma once
+
+// The two kinds of build, behind one interface: a CMake project, and a variant's own commands.
+
+#include <functional>
+#include <memory>
+
+#include "build/compile.hpp"
+#include "compiler/compile_commands.hpp"
+#include "plan/plan.hpp"
+#include "probe/source_files.hpp"
+
+namespace cuship::build {
+
+/// What a build system can tell before it compiles.
+struct Preview {
+  enum class CudaCompiles {
+    listed,              ///< `commands` has them, so the pin and the gates can be checked at once.
+    in_custom_commands,  ///< The project starts nvcc by itself, and is held to the pin afterwards.
+    unknown,             ///< A variant's command is offered the list, and only its binaries are checked.
+  };
+
+  CudaCompiles cuda = CudaCompiles::unknown;
+  std::vector<compiler::CompileCommand> commands;
+  std::string rules;              ///< The text that names what the build makes. Empty if there is none.
+  bool has_own_commands = false;  ///< Some rule may also make files that it does not name.
+};
+
+class BuildDriver {
+ public:
+  virtual ~BuildDriver() = default;
+
+  /// Runs the phase that fills the build folder.
+  virtual Preview prepare() = 0;
+  /// Leaves only one shard's share of the files to compile. Returns whether there may be any.
+  virtual bool keep_share(plan::Shard shard, const plan::Measurements& timings) = 0;
+  /// Runs the plan's compile steps. `measured` are the times of earlier builds.
+  virtual void compile(const plan::Measurements& measured) = 0;
+  /// Throws a better error than `failure`, if a test of the toolchain gives one.
+  virtual void diagnose(const Error& /*failure*/) {}
+};
+
+/// What the driver for commands needs from the rest of a release.
+struct CommandHooks {
+  probe::IsOutput is_output;  ///< Says which files of the source to leave out of its copy.
+  std::function<void(const host::Python&)> stage_wheel;  ///< Runs before the next Python's build begins.
+};
+
+std::unique_ptr<BuildDriver> make_cmake_driver(const plan::Plan& plan, StepRunner& runner);
+std::unique_ptr<BuildDriver> make_command_driver(const plan::CompilePlan& plan, StepRunner& runner,
+                                                 CommandHooks hooks);
+
+}  // namespace cuship::build

@@ -1,7 +1,0 @@
-#include "build/preloads.hpp"
-
-namespace cuship::build {
-
-fs::path install_preloads() { return {}; }
-
-}  // namespace cuship::build

@@ -1,0 +1,71 @@
+#include "checks/gate_memory.hpp"
+
+#include "launcher/open_cache.hpp"
+#include "launcher/records.hpp"
+#include "monitor/launcher_setup.hpp"
+
+namespace cuship::checks {
+namespace {
+
+struct GateAnswer {
+  static constexpr std::string_view type = "gate answer 1";
+  std::string answer;
+
+  static auto fields(auto& self) { return std::tie(self.answer); }
+};
+
+class GateCache {
+ public:
+  GateCache(const plan::CompilePlan& plan, launcher::LauncherSettings launcher)
+      : settings_(std::move(launcher)),
+        cache_(settings_, monitor::remote_storage(plan)),
+        environment_(plan::build_environment(plan)) {}
+
+  cache::Store& store() { return cache_.store; }
+
+  std::string by_lookups(const std::string& key, const fs::path& folder,
+                         const std::function<std::string(audit::Watching&)>& work) {
+    launcher::Surroundings surroundings(cache_.digests, environment_, folder);
+    // The result is cuship's own judgement, so another cuship makes it again.
+    const std::string judge = cache_.digests.of(settings_.cuship);
+    launcher::Records records(cache_.store, surroundings, cache::key_of({"gates", key, to_text(folder)}));
+    if (std::optional<launcher::Record> found = records.find({judge})) return std::move(found->result);
+
+    launcher::Watch watch(settings_, environment_, folder);
+    audit::Watching watching{watch.variables()};
+    std::string result = work(watching);
+    for (const fs::path& temporary : watching.temporary_folders) watch.expect_temporaries(to_text(temporary));
+    launcher::Sightings seen = watch.sightings();
+    for (const auto& [path, is_there] : watching.touched) {
+      launcher::Sightings::Path& sighting = seen.paths[to_text(path)];
+      (is_there ? sighting.found : sighting.absent) = true;
+      sighting.followed = is_there;
+    }
+    const bool is_whole = !watch.variables().empty() && (!seen.gap || !watching.ran_commands);
+    if (auto lookups = watching.is_lasting && is_whole ? surroundings.record(seen) : std::nullopt)
+      records.add(judge, {std::move(*lookups), result});
+    return result;
+  }
+
+ private:
+  const launcher::LauncherSettings settings_;
+  launcher::OpenCache cache_;
+  const Environment environment_;
+};
+
+}  // namespace
+
+audit::Memory gate_memory(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher) {
+  if (!launcher.store) return {};
+  const auto cache = std::make_shared<GateCache>(plan, launcher);
+  return {std::bind_front(&GateCache::by_lookups, cache),
+          [cache](const std::string& key) {
+            const std::optional<GateAnswer> entry = cache->store().get<GateAnswer>(key);
+            return entry ? std::optional(entry->answer) : std::nullopt;
+          },
+          [cache](const std::string& key, const std::string& answer) {
+            cache->store().put(key, GateAnswer{answer});
+          }};
+}
+
+}  // namespace cuship::checks

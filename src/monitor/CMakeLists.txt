@@ -1,0 +1,8 @@
+cuship_library(monitor USES launcher probe)
+if(TARGET cuship_interceptor)
+  cuship_embed_built(monitor interceptor_library cuship_interceptor)
+  cuship_embed_built(monitor watcher_library cuship_watcher)
+  cuship_embed_built(monitor binary_log_library cuship_binary_log)
+  cuship_embed_built(monitor empty_library cuship_nothing)
+endif()
+cuship_optimise_lightly(cuship_monitor)

@@ -1,0 +1,43 @@
+#include "monitor/compile_watch.hpp"
+
+#include <set>
+
+#include "compiler/compile_line.hpp"
+#include "monitor/preloads.hpp"
+#include "plan/watching.hpp"
+
+namespace cuship::monitor {
+
+CompileWatch::CompileWatch(const plan::Workspace& workspace)
+    : folder_(install_preloads()), nvcc_log_(plan::nvcc_log_in(to_text(folder_), workspace)) {
+  if (on_windows) return;
+  // nvcc fails if it cannot write its log, and it may run as another user.
+  write_file(nvcc_log_, "");
+  fs::permissions(nvcc_log_, fs::perms::group_write | fs::perms::others_write, fs::perm_options::add);
+}
+
+CompileWatch::~CompileWatch() {
+  if (!on_windows) remove_tree(nvcc_log_);
+}
+
+plan::Step CompileWatch::watched(const plan::Step& step) const {
+  return plan::filled_in(step, plan::temporary_placeholder, to_text(folder_));
+}
+
+std::string CompileWatch::stray_flag() const { return plan::nvcc_log_flag(nvcc_log_); }
+
+fs::path CompileWatch::watcher() const { return on_windows ? fs::path() : folder_ / watcher_name; }
+
+Strings CompileWatch::stray_sources() const {
+  std::set<std::string> found;
+  // One row for each phase: "source , phase , inputs , ...". cicc is the device compiler.
+  for (const std::string& row : split(read_if_readable(nvcc_log_).value_or(""), "\n")) {
+    const auto phase = row.find(" , cicc , ");
+    if (phase == std::string::npos) continue;
+    const fs::path source = to_path(trim(row.substr(0, phase))).lexically_normal();
+    if (!compiler::is_compiler_probe(source)) found.insert(to_text(source));
+  }
+  return {found.begin(), found.end()};
+}
+
+}  // namespace cuship::monitor

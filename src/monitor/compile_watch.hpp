@@ -1,0 +1,37 @@
+#pragma once
+
+// How a compile step comes to see every compiler, on Linux.
+//
+// It preloads the library of compiler/interception.hpp, which leads each compiler to the launcher. A build
+// can still hide LD_PRELOAD from nvcc. cuship then never sees the command, and cannot search that file for
+// gates. But every nvcc reads NVCC_PREPEND_FLAGS, so a --time flag there, which the launcher takes out again,
+// makes just those runs log what they compile.
+
+#include "plan/compile_plan.hpp"
+
+namespace cuship::monitor {
+
+class CompileWatch {
+ public:
+  /// The workspace must be open.
+  explicit CompileWatch(const plan::Workspace& workspace);
+  ~CompileWatch();
+  CompileWatch(const CompileWatch&) = delete;
+  CompileWatch& operator=(const CompileWatch&) = delete;
+
+  /// `step`, ready to run.
+  plan::Step watched(const plan::Step& step) const;
+  /// What the launcher must take out of NVCC_PREPEND_FLAGS.
+  std::string stray_flag() const;
+  /// For LauncherSettings.
+  fs::path watcher() const;
+
+  /// The CUDA files that nvcc compiled past the launcher, as their commands named them.
+  Strings stray_sources() const;
+
+ private:
+  fs::path folder_;  ///< The one of install_preloads().
+  fs::path nvcc_log_;
+};
+
+}  // namespace cuship::monitor

@@ -1,0 +1,2 @@
+cuship_library(reproduce USES readiness release)
+cuship_optimise_lightly(cuship_reproduce)
