@@ -43,8 +43,8 @@ class Output {
       gathered_ += bytes;
       return;
     }
-    // The bytes are hashed and written block by block, so that the second pass over each finds it in the
-    // processor's cache.
+    // The bytes are hashed and written block by block, so that each block is still in the CPU's cache when it
+    // is written.
     for (std::size_t at = 0; at < bytes.size(); at += block) pass_on(bytes.substr(at, block));
   }
 

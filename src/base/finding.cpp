@@ -30,7 +30,7 @@ Findings warnings_as_error(const Findings& findings) {
   }
   if (rules.empty()) return {};
   return {{"strict", "--strict makes warnings fail, and there are some: " + join(rules, ", "),
-           "mend them, or accept them"}};
+           "fix them, or accept them"}};
 }
 
 void append(Findings& to, const Findings& more) { to.insert(to.end(), more.begin(), more.end()); }

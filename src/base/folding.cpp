@@ -14,7 +14,7 @@ std::string file_name_of(const Finding& finding) {
   return finding.location.file.substr(finding.location.file.rfind('/') + 1);
 }
 
-/// Findings have one cause if they are alike in all but their file, and one fix mends them.
+/// Findings have one cause if they are alike in all but their file, and have the same fix.
 auto cause_of(const Finding& finding) {
   const std::string name = file_name_of(finding);
   const bool is_about_its_file = !finding.subject.empty() && finding.location.file.ends_with(finding.subject);

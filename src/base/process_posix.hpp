@@ -109,8 +109,8 @@ class ProcessTree {
       kill(leader_, SIGKILL);
       return;
     }
-    // A member may fork while the list is read, so go on until a pass finds none alive.
-    for (int pass = 0; pass < 100 && kill_session_members(); ++pass) usleep(5'000);
+    // A member may fork while the list is read, so go on until a round finds none alive.
+    for (int round = 0; round < 100 && kill_session_members(); ++round) usleep(5'000);
   }
 
   /// Reaps the child if it has ended.

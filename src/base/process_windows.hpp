@@ -121,7 +121,7 @@ class ProcessTree {
     TerminateJobObject(job_.get(), killed);
     TerminateProcess(leader_.get(), killed);
     // Wait for the processes to end, because their files cannot be removed until then.
-    for (int pass = 0; pass < 200 && job_has_members(); ++pass) Sleep(10);
+    for (int round = 0; round < 200 && job_has_members(); ++round) Sleep(10);
   }
 
   bool finished(ProcessResult& result) const {

@@ -41,12 +41,12 @@ bool code_is_a_trap(const ByteReader& code, int arch, bool calls_are_assertions)
 bool ptx_is_a_trap(std::string_view body) {
   for (int depth = 1; !body.empty() && depth > 0;) {
     const std::size_t end = std::min(body.find('\n'), body.size() - 1);
-    const std::string_view row = trim(body.substr(0, end));
+    const std::string_view line = trim(body.substr(0, end));
     body.remove_prefix(end + 1);
-    depth += static_cast<int>(std::ranges::count(row, '{') - std::ranges::count(row, '}'));
-    if (row.starts_with("trap;") || (!row.starts_with('.') && contains(row, "__assertfail"))) return true;
+    depth += static_cast<int>(std::ranges::count(line, '{') - std::ranges::count(line, '}'));
+    if (line.starts_with("trap;") || (!line.starts_with('.') && contains(line, "__assertfail"))) return true;
     for (const std::string_view branch : {"@", "bra", "brx", "ret", "exit"}) {
-      if (row.starts_with(branch)) return false;
+      if (line.starts_with(branch)) return false;
     }
   }
   return false;

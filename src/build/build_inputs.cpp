@@ -8,8 +8,8 @@ namespace cuship::build {
 namespace {
 
 /// The paths after the colon of each "build OUTPUTS: RULE INPUTS". Ninja escapes a space or a colon with $.
-void add_inputs_of_rules(const std::string& rules, std::set<std::string>& names) {
-  for (const std::string& line : split(rules, "\n")) {
+void add_inputs_of_statements(const std::string& ninja_file, std::set<std::string>& names) {
+  for (const std::string& line : split(ninja_file, "\n")) {
     if (!line.starts_with("build ")) continue;
     std::string word;
     bool is_input = false;
@@ -45,7 +45,7 @@ std::set<fs::path> inputs_of_build(const plan::Plan& plan, const launcher::Launc
     records_have_headers = records_have_headers && !record.inputs.files.empty();
   }
   if (plan.variant.build_kind() == config::BuildKind::cmake) {
-    add_inputs_of_rules(build_rules(plan), by_folder[plan.workspace.build()]);
+    add_inputs_of_statements(read_ninja_file(plan), by_folder[plan.workspace.build()]);
     if (!records_have_headers) add_headers_known_to_ninja(plan, by_folder[plan.workspace.build()]);
   }
   std::set<fs::path> files;

@@ -8,7 +8,7 @@
 namespace cuship::build {
 
 /// The files that a finished compile phase has read, as the user knows them: every source and header and, in
-/// a CMake build, whatever else its rules depend on.
+/// a CMake build, whatever else build.ninja names as an input.
 std::set<fs::path> inputs_of_build(const plan::Plan& plan, const launcher::LauncherSettings& launcher);
 
 }  // namespace cuship::build

@@ -37,15 +37,15 @@ class CmakeDriver : public BuildDriver {
       commands_ = configure(plan_, runner_.log);
       trial.get();
     });
-    rules_ = build_rules(plan_);
-    const bool runs_nvcc_by_itself = plan_.variant.uses_cuda && has_custom_commands(rules_) &&
+    ninja_file_ = read_ninja_file(plan_);
+    const bool runs_nvcc_by_itself = plan_.variant.uses_cuda && has_custom_commands(ninja_file_) &&
                                      std::ranges::none_of(commands_, &compiler::CompileCommand::is_cuda);
     if (runs_nvcc_by_itself) {
       runner_.launcher.default_archs = cuda::to_gencode_flags(plan_.pins.archs);
       runner_.launcher.default_compression = plan_.pins.compress_mode.value_or("");
     }
     return {runs_nvcc_by_itself ? Preview::CudaCompiles::in_custom_commands : Preview::CudaCompiles::listed,
-            commands_, rules_, has_custom_commands(rules_) || has_link_commands(rules_)};
+            commands_, ninja_file_, has_custom_commands(ninja_file_) || has_link_commands(ninja_file_)};
   }
 
   bool keep_share(plan::Shard shard, const plan::Measurements& timings) override {
@@ -61,7 +61,8 @@ class CmakeDriver : public BuildDriver {
   void compile(const plan::Measurements& measured) override {
     if (std::ssize(commands_) <= runner_.parallelism.jobs || !slots_can_bound(plan_))
       return runner_.run(step_);
-    runner_.run(step_, {longest_first(estimate_costs(commands_, measured, plan_.workspace.build())), rules_});
+    runner_.run(step_,
+                {longest_first(estimate_costs(commands_, measured, plan_.workspace.build())), ninja_file_});
   }
 
  private:
@@ -69,7 +70,7 @@ class CmakeDriver : public BuildDriver {
   StepRunner& runner_;
   plan::Step step_;
   std::vector<compiler::CompileCommand> commands_;
-  std::string rules_;
+  std::string ninja_file_;
 };
 
 }  // namespace

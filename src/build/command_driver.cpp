@@ -26,11 +26,11 @@ class CommandDriver : public BuildDriver {
     for (const host::Python& python : plan_.facts.pythons) {
       // Each starts from a fresh copy, so that nothing built for one Python gets into another's wheel.
       if (&python != &plan_.facts.pythons.front()) {
-        ++runner_.launcher.pass;
+        ++runner_.launcher.python_index;
         copy_checkout(plan_, hooks_.is_output, runner_.log);
       }
       runner_.log.say("building for Python " + python.name());
-      begin_pass(plan_, python);
+      begin_wheel_build(plan_, python);
       run_steps_for(python.name());
       if (plan_.is_shard) return;
       hooks_.stage_wheel(python);

@@ -8,7 +8,7 @@
 #include "launcher/queue.hpp"
 #include "monitor/compile_names.hpp"
 #include "plan/commands.hpp"
-#include "plan/watching.hpp"
+#include "plan/interception.hpp"
 
 namespace cuship::build {
 namespace {
@@ -40,20 +40,20 @@ constexpr std::size_t most_queued_compiles = 200;
 
 /// Whether `names`, from a line "FAILED: NAMES", are those of a rule, and not something that a command
 /// printed.
-bool names_a_rule(const std::string& names, std::string_view rules) {
+bool names_an_output(const std::string& names, std::string_view ninja_file) {
   const std::string statement = "\nbuild " + names.substr(0, names.find(' '));
-  return contains(rules, statement) || contains(rules, replace_all(statement, "/", "\\"));
+  return contains(ninja_file, statement) || contains(ninja_file, replace_all(statement, "/", "\\"));
 }
 
 std::optional<FailedRun> run_build_tool(const StepRunner& runner, const plan::Step& step,
                                         const CompileOrder& order) {
-  const auto& [plan, watch, launcher, parallelism, log] = runner;
+  const auto& [plan, interception, launcher, parallelism, log] = runner;
   std::vector<fs::path> objects;
   for (const std::string& object : order.objects) objects.push_back(plan.workspace.build() / to_path(object));
   launcher::open_queue(launcher, objects);
   const int started = parallelism.jobs + static_cast<int>(std::min(objects.size(), most_queued_compiles));
 
-  FailedRun failure{plan::command_for(plan, plan::unwatched(plan::with_jobs(step, parallelism.jobs))),
+  FailedRun failure{plan::command_for(plan, plan::as_run_by_hand(plan::with_jobs(step, parallelism.jobs))),
                     step.python};
   Progress progress(plan, launcher, log);
   bool is_closed = false;
@@ -63,13 +63,14 @@ std::optional<FailedRun> run_build_tool(const StepRunner& runner, const plan::St
     // pip indents what the backend prints.
     failure.diagnosis.read(line.substr(!step.python.empty() && line.starts_with("  ") ? 2 : 0));
     // Ninja waits for all that it has started, so after a failure the compiles in the queue must give up.
-    if (!had_failed && !failed.empty() && names_a_rule(failed, order.rules)) {
+    if (!had_failed && !failed.empty() && names_an_output(failed, order.ninja_file)) {
       launcher::close_queue(runner.launcher);
       is_closed = true;
     }
     if (!is_closed) progress.read(line);
   };
-  failure.status = log.run(plan::command_for(plan, watch.watched(plan::with_jobs(step, started))), read);
+  failure.status =
+      log.run(plan::command_for(plan, interception.applied_to(plan::with_jobs(step, started))), read);
   progress.finish();
   if (failure.status == 0) return std::nullopt;
   const std::string& output = failure.diagnosis.failed_output();

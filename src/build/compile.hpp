@@ -3,15 +3,15 @@
 #include "base/log.hpp"
 #include "launcher/compile_record.hpp"
 #include "launcher/settings.hpp"
-#include "monitor/compile_watch.hpp"
+#include "monitor/interception.hpp"
 #include "plan/compile_plan.hpp"
 
 namespace cuship::build {
 
 /// The order in which Ninja's compiles are to get their slots.
 struct CompileOrder {
-  Strings objects;         ///< Relative to the build folder.
-  std::string_view rules;  ///< The text of build.ninja.
+  Strings objects;              ///< Relative to the build folder.
+  std::string_view ninja_file;  ///< The text of build.ninja.
 };
 
 /// Runs the compile steps of one build.
@@ -21,7 +21,7 @@ struct StepRunner {
   void run(const plan::Step& step, CompileOrder order = {});
 
   const plan::CompilePlan& plan;
-  const monitor::CompileWatch& watch;
+  const monitor::Interception& interception;
   launcher::LauncherSettings launcher;
   /// It starts as planned. The project may ask nvcc for threads of its own, and a compile may be killed.
   plan::Parallelism& parallelism;

@@ -132,17 +132,19 @@ std::string needed_commands(const plan::Plan& plan) {
   return result.output;
 }
 
-std::string build_rules(const plan::Plan& plan) { return read_file(plan.workspace.build() / "build.ninja"); }
+std::string read_ninja_file(const plan::Plan& plan) {
+  return read_file(plan.workspace.build() / "build.ninja");
+}
 
-bool has_custom_commands(std::string_view rules) {
+bool has_custom_commands(std::string_view ninja_file) {
   // CMake's own, such as `install`, make files that end in .util.
-  return std::ranges::any_of(split(rules, "\n"), [](const std::string& line) {
+  return std::ranges::any_of(split(ninja_file, "\n"), [](const std::string& line) {
     return line.starts_with("build ") && contains(line, ": CUSTOM_COMMAND") && !contains(line, ".util");
   });
 }
 
-bool has_link_commands(std::string_view rules) {
-  return std::ranges::any_of(split(rules, "\n"), [](const std::string& line) {
+bool has_link_commands(std::string_view ninja_file) {
+  return std::ranges::any_of(split(ninja_file, "\n"), [](const std::string& line) {
     const bool is_hook = line.starts_with("POST_BUILD = ") || line.starts_with("PRE_LINK = ");
     return is_hook && !line.ends_with("= :") && !line.ends_with("= cd .");
   });

@@ -16,11 +16,11 @@ std::vector<compiler::CompileCommand> configure(const plan::Plan& plan, Log& log
 std::string needed_commands(const plan::Plan& plan);
 
 /// The text of the configured project's build.ninja.
-std::string build_rules(const plan::Plan& plan);
+std::string read_ninja_file(const plan::Plan& plan);
 
 /// Whether the project runs commands of its own, as FindCUDA does. Any of them may start nvcc.
-bool has_custom_commands(std::string_view rules);
+bool has_custom_commands(std::string_view ninja_file);
 /// Whether it runs any before or after a link.
-bool has_link_commands(std::string_view rules);
+bool has_link_commands(std::string_view ninja_file);
 
 }  // namespace cuship::build

@@ -22,8 +22,8 @@ struct Preview {
 
   CudaCompiles cuda = CudaCompiles::unknown;
   std::vector<compiler::CompileCommand> commands;
-  std::string rules;              ///< The text that names what the build makes. Empty if there is none.
-  bool has_own_commands = false;  ///< Some rule may also make files that it does not name.
+  std::string ninja_file;         ///< The text of build.ninja, if there is one.
+  bool has_own_commands = false;  ///< These may also make files that it does not name.
 };
 
 class BuildDriver {

@@ -27,10 +27,10 @@ void copy_checkout(const plan::CompilePlan& plan, const probe::IsOutput& is_outp
                                      fs::last_write_time(dated)));
 }
 
-void begin_pass(const plan::CompilePlan& plan, const host::Python& python) {
+void begin_wheel_build(const plan::CompilePlan& plan, const host::Python& python) {
   const plan::Workspace& workspace = plan.workspace;
-  remove_own_subfolder(workspace.pass());
-  create_own_subfolder(workspace.pass_temporaries());
+  remove_own_subfolder(workspace.wheel_build());
+  create_own_subfolder(workspace.wheel_temporaries());
   if (on_windows) return;
   // These are scripts, since through a link Python would not know its virtual environment.
   for (const std::string name : {"python", "python3", "pip", "pip3"}) {

@@ -13,6 +13,6 @@ namespace cuship::build {
 void copy_checkout(const plan::CompilePlan& plan, const probe::IsOutput& is_output, Log& log);
 
 /// Empties the folders of the last Python's build, and makes `python`, `python3` and `pip` start this one.
-void begin_pass(const plan::CompilePlan& plan, const host::Python& python);
+void begin_wheel_build(const plan::CompilePlan& plan, const host::Python& python);
 
 }  // namespace cuship::build

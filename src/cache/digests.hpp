@@ -3,7 +3,7 @@
 // The digests of files' contents, remembered between runs by each file's identity, size and times. So a
 // toolkit is hashed once on a machine, and a fresh checkout's headers once for the whole build.
 //
-// The table is one file of fixed size, which any number of processes read and write without a lock. Each slot
+// The table is one file of fixed size, which any number of processes read and write without a lock. Each cell
 // has a checksum, so one that is torn or damaged counts as empty.
 
 #include <fstream>

@@ -74,7 +74,8 @@ bool LocalStore::keep_within(std::uint64_t limit) const {
   std::error_code lost;
   if (fs::file_size(folder_ / "ledger", lost) < longest_ledger && size() <= limit) return false;
   std::vector<StoredFile> files = files_below(folder_, ccache_folder());
-  // Another build is about to rename such a file. One that a killed build has left goes like any entry.
+  // A new temporary file is left alone, since another build is about to rename it. An old one is from a
+  // killed build, and is evicted like an entry.
   std::erase_if(files, [recently = now() - std::chrono::hours(1)](const StoredFile& file) {
     return file.last_used > recently && !is_entry_name(to_text(file.path.filename()));
   });

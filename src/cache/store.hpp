@@ -120,8 +120,8 @@ class Store {
   void save_locally(const std::string& name, std::string_view bytes);
   void share(const std::string& name);
   void note_use(const std::string& name);
-  /// Calls `request` with each remote that may hold the entry, until one returns true. It gives the bytes
-  /// moved.
+  /// Calls `request` with each remote that may hold the entry, until one returns true. `request` also reports
+  /// how many bytes it moved, by which a slow remote is noticed.
   void ask_remotes(const std::string& name, bool writes,
                    const std::function<bool(Remote&, std::size_t& bytes)>& request);
 

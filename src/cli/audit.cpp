@@ -99,7 +99,7 @@ Report audit_release(const Strings& names, const Arguments& arguments) {
 }
 
 std::vector<Report> audit_given_paths(const Arguments& arguments) {
-  settle_releases(arguments.values("PATH"));
+  recover_releases(arguments.values("PATH"));
   if (!arguments.flag("--each")) return {audit_release(arguments.values("PATH"), arguments)};
   std::vector<Report> reports;
   for (const std::string& path : arguments.values("PATH"))

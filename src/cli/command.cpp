@@ -46,8 +46,8 @@ Error bad_value(const std::string& option, const std::string& value, const std::
   return {Failure::input, fmt::format("{} cannot be '{}'", option, value), "give " + example};
 }
 
-void settle_releases(const Strings& paths) {
-  const Findings findings = manifest::settle_release_folders(paths);
+void recover_releases(const Strings& paths) {
+  const Findings findings = manifest::recover_release_folders(paths);
   if (has_errors(findings)) throw Error(Failure::check, findings);
   say(findings);
 }

@@ -46,7 +46,7 @@ struct Arguments {
 Error bad_value(const std::string& option, const std::string& value, const std::string& example);
 
 /// Before a command reads these paths, finishes any release there that was cut short. Throws if it cannot.
-void settle_releases(const Strings& paths);
+void recover_releases(const Strings& paths);
 
 struct Subcommand {
   std::string name;

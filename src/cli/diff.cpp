@@ -167,7 +167,7 @@ Json diff_json(const Diff& diff) {
 
 int run_diff(const Arguments& arguments) {
   const Strings paths = {arguments.value("OLD").value_or(""), arguments.value("NEW").value_or("")};
-  settle_releases(paths);
+  recover_releases(paths);
   const Diff diff = manifest::diff_releases(to_path(paths[0]), to_path(paths[1]), diff_options(arguments));
   print(arguments.flag("--json") ? dump(diff_json(diff)) : diff_text(diff));
   say(diff.findings);

@@ -102,7 +102,7 @@ int run_doctor(const Arguments& arguments) {
 
 Subcommand doctor_command() {
   return {"doctor",
-          "Check this machine against the matrix, and say how to mend what is missing",
+          "Check this machine against the matrix, and say how to fix what is missing",
           {{"VARIANT", "NAME", "Variants to check (default: all)", true}, matrix_option(), json_option()},
           {"cuship doctor", "cuship doctor linux-x64-cuda-12.4", "cuship doctor --json"},
           run_doctor};

@@ -121,7 +121,7 @@ int run_init(const Arguments& arguments) {
     return finding.rule == "unsettled" && finding.severity == Severity::warning;
   });
   say(is_unsettled
-          ? "Next: mend that, and `cuship audit` will configure the project again."
+          ? "Next: fix that, and `cuship audit` will configure the project again."
           : "Next: `cuship audit` shows which GPUs the matrix covers, and `cuship build` makes the release.");
   if (arguments.flag("--json")) {
     print(dump({{"schema", 1},

@@ -43,7 +43,7 @@ Json planned_steps_json(const std::vector<plan::Step>& steps) {
 Json artifact_json(const plan::Artifact& artifact) {
   Json rules = Json::array();
   if (!artifact.install.empty()) rules.push_back("install");
-  for (const config::StageRule& rule : artifact.stage_rules)
+  for (const config::StagePattern& rule : artifact.stage_patterns)
     rules.push_back(
         {{config::stage_keys[static_cast<int>(rule.origin)], redacted(rule.pattern)}, {"to", rule.to}});
   Strings files;

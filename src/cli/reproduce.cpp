@@ -19,7 +19,7 @@ int run_reproduce(const Arguments& arguments) {
                 "give another folder");
   }
   if (arguments.flag("--install-toolkit")) options.install_toolkit = [](std::string_view line) { say(line); };
-  settle_releases({to_text(manifest)});
+  recover_releases({to_text(manifest)});
   const reproduce::Reproduction reproduction(manifest, options);
   const plan::Plan plan = reproduction.plan();
   const bool json = arguments.flag("--json");

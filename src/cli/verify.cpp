@@ -11,7 +11,7 @@ namespace {
 int run_verify(const Arguments& arguments) {
   Strings places = arguments.values("MANIFEST");
   if (const auto folder = arguments.value("--dir")) places.push_back(*folder);
-  Findings findings = manifest::settle_release_folders(places);
+  Findings findings = manifest::recover_release_folders(places);
   Strings checked;
   for (const std::string& name : arguments.values("MANIFEST")) {
     const manifest::Manifest manifest = manifest::read_manifest(to_path(name), manifest::Part::provenance);

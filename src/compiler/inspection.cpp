@@ -74,9 +74,9 @@ Strings dry_run_command(const CompileLine& line, const fs::path& folder) {
 DryRun read_dry_run(Driver driver, std::string_view output) {
   DryRun steps;
   const std::string_view lead = driver == Driver::nvcc ? "#$ " : " ";
-  for (const std::string& row : split_exactly(output, '\n')) {
-    if (!row.starts_with(lead)) continue;
-    const std::string_view text = trim(std::string_view(row).substr(lead.size()));
+  for (const std::string& line : split_exactly(output, '\n')) {
+    if (!line.starts_with(lead)) continue;
+    const std::string_view text = trim(std::string_view(line).substr(lead.size()));
     Strings command = native_words(text);
     if (command.empty()) continue;
     if (const auto equals = command[0].find('='); equals < command[0].find_first_of("/\\")) {

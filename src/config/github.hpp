@@ -21,7 +21,7 @@ struct OwnJob {
   bool is_conditional() const { return body.child("if") != nullptr; }
 };
 
-/// In a job's `needs`: it runs once the release is out, so the `gate` job cannot wait for it.
+/// In a job's `needs`: it runs once the release is out, so the check "all builds" cannot wait for it.
 inline constexpr const char* after_publishing = "publish";
 
 /// How the release of a tag, or the rolling one of a branch, is published.

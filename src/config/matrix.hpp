@@ -38,7 +38,7 @@ struct FileArchs {
 };
 
 /// Files to copy into the release.
-struct StageRule {
+struct StagePattern {
   /// By their path in the build folder or in the source, or by name among the binaries that the build made.
   enum class Origin { build_folder, source, built };
 
@@ -48,7 +48,7 @@ struct StageRule {
   Location location;
 };
 
-/// The key that gives a rule's pattern, for each StageRule::Origin in order.
+/// The key that gives a pattern, for each StagePattern::Origin in order.
 inline constexpr const char* stage_keys[] = {"from", "source", "built"};
 
 /// Files that leave the stage for an archive of their own, which unpacks over the main one.
@@ -113,7 +113,7 @@ struct Variant {
   std::string remote_cache;
 
   // Staging and packing
-  std::vector<StageRule> stage;
+  std::vector<StagePattern> stage;
   bool install = true;  ///< Whether `cmake --install` stages; `stage` adds to it.
   Strings components;
   Bundling bundle_runtime = Bundling::none;

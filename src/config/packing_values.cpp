@@ -13,8 +13,8 @@ std::string as_stage_pattern(const YamlNode& node) {
   return is_absolute ? path : as_inner_path(node);
 }
 
-StageRule as_stage_rule(const YamlNode& node, Mistakes& mistakes) {
-  StageRule rule{.location = node.location};
+StagePattern as_stage_item(const YamlNode& node, Mistakes& mistakes) {
+  StagePattern item{.location = node.location};
   const YamlNode* pattern = &node;
   if (node.kind == YamlNode::Kind::map) {
     const Fields fields = fields_of(node, {"from", "source", "built", "to"}, "a stage item", mistakes);
@@ -25,15 +25,15 @@ StageRule as_stage_rule(const YamlNode& node, Mistakes& mistakes) {
                        "'built' one for the names of programs and libraries");
     }
     const auto* key = std::ranges::find_if(stage_keys, is_given);
-    rule.origin = static_cast<StageRule::Origin>(key - std::begin(stage_keys));
+    item.origin = static_cast<StagePattern::Origin>(key - std::begin(stage_keys));
     pattern = fields.at(*key);
-    read_field(fields, "to", mistakes, [&](const YamlNode& n) { rule.to = as_inner_path(n); });
+    read_field(fields, "to", mistakes, [&](const YamlNode& n) { item.to = as_inner_path(n); });
   }
-  rule.pattern =
-      rule.origin == StageRule::Origin::built ? as_inner_path(*pattern) : as_stage_pattern(*pattern);
-  if (rule.pattern.empty())
+  item.pattern =
+      item.origin == StagePattern::Origin::built ? as_inner_path(*pattern) : as_stage_pattern(*pattern);
+  if (item.pattern.empty())
     throw mistake_at(*pattern, "the pattern names no file", "write one such as bin/*");
-  return rule;
+  return item;
 }
 
 ExtraArchive as_extra_archive(const YamlNode& node, Mistakes& mistakes) {
@@ -68,7 +68,7 @@ void read_stage(const YamlNode& node, VariantReading& to) {
     if (lower(trim(item.text)) == "install") {
       to.variant.install = true;
     } else {
-      to.mistakes.attempt(item, [&] { to.variant.stage.push_back(as_stage_rule(item, to.mistakes)); });
+      to.mistakes.attempt(item, [&] { to.variant.stage.push_back(as_stage_item(item, to.mistakes)); });
     }
   }
 }

@@ -10,7 +10,7 @@
 #include "config/secrets.hpp"
 #include "exec/list_check.hpp"
 #include "host/install.hpp"
-#include "monitor/compile_watch.hpp"
+#include "monitor/interception.hpp"
 #include "monitor/launcher_setup.hpp"
 #include "plan/commands.hpp"
 #include "probe/prober.hpp"
@@ -33,7 +33,7 @@ plan::CompilePlan plan_to_exec(config::Variant variant, const Strings& argv, con
                 "name a variant for this system", variant.place("os"));
   }
   variant.preset.clear();  // Only a build that cuship configures uses it.
-  // Nor does the user's build get the compiler or the Pythons that cuship would choose.
+  // The user's build finds its own compiler and Python, so cuship chooses neither.
   variant.sysroot = false;
   variant.pythons.clear();
   variant.formats.clear();
@@ -72,9 +72,9 @@ Findings check_strays(const Strings& sources) {
 }
 
 void check_compiles(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher,
-                    const monitor::CompileWatch& watch, ExecOutcome& outcome) {
+                    const monitor::Interception& interception, ExecOutcome& outcome) {
   const std::vector<launcher::CompileRecord> records = launcher::read_records(launcher.records());
-  const Strings strays = watch.stray_sources();
+  const Strings strays = interception.stray_sources();
   if (outcome.ending.ok()) append(outcome.findings, check_list_applied(plan, records, strays));
   if (has_errors(outcome.findings)) outcome.ending.exit_code = static_cast<int>(Failure::check);
   monitor::CompileStats stats = monitor::record_stats(plan, launcher, records, plan.facts.measured);
@@ -90,12 +90,12 @@ void check_compiles(const plan::CompilePlan& plan, const launcher::LauncherSetti
 ExecOutcome run_command(config::Variant variant, const Strings& argv, bool gives_jobs) {
   const SharedFolder workspace(place_for_workspace());
   const plan::CompilePlan plan = plan_to_exec(std::move(variant), argv, workspace.path(), gives_jobs);
-  const monitor::CompileWatch watch(plan.workspace);
-  const launcher::LauncherSettings launcher = monitor::set_up_launcher(plan, &watch);
+  const monitor::Interception interception(plan.workspace);
+  const launcher::LauncherSettings launcher = monitor::set_up_launcher(plan, &interception);
   write_file(plan.workspace.binary_log(), "");
 
-  Command command =
-      plan::command_for(plan, watch.watched(plan::with_jobs(plan.compile.at(0), plan.parallelism.jobs)));
+  Command command = plan::command_for(
+      plan, interception.applied_to(plan::with_jobs(plan.compile.at(0), plan.parallelism.jobs)));
   command.argv = argv;  // The user's words are not searched for placeholders.
   ExecOutcome outcome{run_in_foreground(command), plan.parallelism.jobs, plan.cache, {}, plan.findings};
   if (!outcome.ending.errors.empty()) {
@@ -104,7 +104,7 @@ ExecOutcome run_command(config::Variant variant, const Strings& argv, bool gives
     return outcome;
   }
   try {
-    check_compiles(plan, launcher, watch, outcome);
+    check_compiles(plan, launcher, interception, outcome);
   } catch (const std::exception& problem) {
     // The command may have deleted anything, even its working folder. Its status still stands.
     outcome.findings.push_back(

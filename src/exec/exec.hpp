@@ -11,7 +11,7 @@
 namespace cuship::exec {
 
 struct ExecOutcome {
-  /// The command's. If that succeeded and a finding is an error, it is a failed check's instead.
+  /// How the command ended. If it succeeded and a finding is an error, the status is that of a failed check.
   ProcessResult ending;
   int jobs = 1;
   std::optional<plan::CachePlan> cache_plan;

@@ -92,7 +92,8 @@ Findings check_list_applied(const plan::CompilePlan& plan,
   bool took_effect = false;
   for (const launcher::CompileRecord& record : records) {
     if (!record.cuda || record.exit_code != 0) continue;
-    // The pin's own check covers a compile that may keep its list.
+    // Without force-archs a compile may keep its own list, and check_pins() reports that. So its object is
+    // not read here.
     files.erase(monitor::object_path(record));
     if (is_forced) files.insert(monitor::object_path(record));
     took_effect = took_effect || !is_forced || !fs::is_regular_file(monitor::object_path(record));

@@ -119,7 +119,7 @@ std::string ReleaseFiles::checksums() const {
 ReleaseFiles gather_release_files(const config::Matrix& matrix, const fs::path& folder,
                                   const Environment& results) {
   const fs::path root = resolved(folder);
-  Findings findings = errors_in(manifest::settle_release_folder(root));
+  Findings findings = errors_in(manifest::recover_release_folder(root));
   std::vector<ReleaseFile> files = hashed_files(root);
   const std::vector<manifest::Manifest> manifests = checked_manifests(files, findings);
   ReleaseFiles release{.files = one_of_each_name(files, findings)};

@@ -19,7 +19,8 @@ inline std::string audience() {
   return cache::key_of(facts);
 }
 
-/// The audience that a tool's result suits. It is empty, and stands for any, if the tool printed nothing.
+/// The audience that a tool's stored result can be shown to. It is empty if the tool printed nothing, since
+/// such a result suits everyone.
 inline std::string audience_of(const std::string& output, const std::string& errors) {
   return output.empty() && errors.empty() ? "" : audience();
 }

@@ -8,35 +8,35 @@
 namespace cuship::launcher {
 namespace {
 
-/// The first reuse takes two fingerprints, and each takes somewhat longer than cudafe++ does on the same
-/// text.
+/// A text is kept for fingerprints only if cicc took this many times as long as cudafe++. The first reuse
+/// takes two fingerprints, each somewhat slower than cudafe++, so below that ratio it would lose time.
 constexpr double least_compile_to_parse_ratio = 3.2;
-/// This stands in for cudafe++'s time where that does not run, as with -fatbin.
+/// This estimates cudafe++'s time where that tool does not run, as with -fatbin.
 constexpr double parse_seconds_per_byte = 0.4e-6;
 constexpr std::size_t most_earlier_compiles = 3;
 
 /// Tests set this to take every fingerprint, whether or not it is likely to pay.
 bool always_fingerprints() { return get_env("CUSHIP_FINGERPRINT_ALWAYS").has_value(); }
 
-std::int64_t rows_printed(const ProcessResult& result) {
+std::int64_t lines_printed(const ProcessResult& result) {
   return std::ranges::count(result.output, '\n') + std::ranges::count(result.errors, '\n');
 }
 
 /// A run of cicc whose PTX a later text may turn out to share.
 struct EarlierCompile {
-  std::string text;  ///< The key of a blob with its steady text.
+  std::string text;  ///< The key of a blob with its normalised text.
   std::string ptx;   ///< The key of a blob.
   Strings names;     ///< Its options that seed names.
   std::string module_id;
-  std::int64_t rows_printed = 0;
+  std::int64_t lines_printed = 0;
   std::string fingerprint;  ///< Empty until it is needed.
 
   static auto fields(auto& self) {
-    return std::tie(self.text, self.ptx, self.names, self.module_id, self.rows_printed, self.fingerprint);
+    return std::tie(self.text, self.ptx, self.names, self.module_id, self.lines_printed, self.fingerprint);
   }
 };
 
-/// Those of one source, architecture and set of options, newest first.
+/// The earlier compiles of one source, architecture and set of options, newest first.
 struct EarlierCompiles {
   static constexpr std::string_view type = "earlier compiles 1";
   std::vector<EarlierCompile> list;
@@ -63,20 +63,23 @@ class CiccStandIn {
 
   ProcessResult run(const std::string& text_digest) {
     const std::string real_key = text_key(text_digest);
-    // The host's stubs hold the names of nvcc's files, but only a host compiler would read them.
+    // cicc also writes stubs for the host compiler, which hold the names of nvcc's temporary files. If those
+    // names hold a process id, the stubs serve no other run. That does not matter where no host code is
+    // compiled.
     const bool has_lasting_names = !line_.has_random_names() || tool_.job.is_device_only;
     if (const auto step = has_lasting_names ? tool_.restore(real_key) : std::nullopt) return reused(*step);
 
-    std::string steady_key;
+    std::string normalised_key;
     if (uses_fingerprints_) {
       positions_count_ = positions_count(line_, text_);
-      steady_ = steady_text(text_, positions_count_);
-      // After an edit to comments or blank lines the steady text is the same, and the front end need not run.
+      normalised_ = normalised_text(text_, positions_count_);
+      // After an edit to comments or blank lines the normalised text is the same, and the front end need not
+      // run.
       if (has_lasting_names && !positions_count_ && !tool_.job.host_records_lines)
-        steady_key = text_key("steady " + sha256(steady_));
+        normalised_key = text_key("normalised " + sha256(normalised_));
     }
-    if (!steady_key.empty() && tool_.store().peek<Step>(steady_key) && is_trusted()) {
-      if (const auto step = tool_.restore(steady_key)) return reused(*step);
+    if (!normalised_key.empty() && tool_.store().peek<Step>(normalised_key) && is_trusted()) {
+      if (const auto step = tool_.restore(normalised_key)) return reused(*step);
     }
 
     std::optional<ProcessResult> result = uses_fingerprints_ ? reuse_by_fingerprint() : std::nullopt;
@@ -86,9 +89,10 @@ class CiccStandIn {
     if (!ptx_key_.empty()) step.files.erase(compiler::lasting_name(ptx_file_));
     step.result = ptx_key_;
     tool_.store().put(real_key, step);
-    // Messages name their lines.
-    if (!steady_key.empty() && !ptx_key_.empty() && rows_printed(*result) == 0)
-      tool_.store().put(steady_key, step);
+    // A warning names a line, which another text with the same normalised form would get wrong. So only a
+    // silent result is stored under that form.
+    if (!normalised_key.empty() && !ptx_key_.empty() && lines_printed(*result) == 0)
+      tool_.store().put(normalised_key, step);
     return *result;
   }
 
@@ -96,11 +100,12 @@ class CiccStandIn {
 
  private:
   std::string text_key(const std::string& text_digest) {
-    // These two reach the code only through the module id.
+    // The seed and the source's path reach the code only through the module id. Where cudafe++ has made that
+    // id, it is in the key, and the two options need not be.
     const compiler::DeviceToolLine keyed =
         makes_id_ ? line_ : line_.without({"--frandom-seed", "--orig_src_path_name"});
-    // The output is in no name that cicc gets for device code alone, and may be all that sets two modules
-    // apart.
+    // With -fatbin and the like, cicc's command does not name the final output, and that may be all that
+    // tells two modules apart. So it joins the key.
     return tool_.key(
         {"cicc", text_digest, cache::key_of(keyed.with_lasting_names().without_overridden_path()), module_id_,
          folder_name(), tool_.job.is_device_only ? tool_.job.output : ""},
@@ -115,7 +120,8 @@ class CiccStandIn {
         line_.optimiser_options());
   }
 
-  /// The next edit will need the text of this PTX, however long the PTX itself has served.
+  /// Replays a stored step. It also counts the text behind that PTX as used, so that eviction leaves it for
+  /// the fingerprint after the next edit.
   ProcessResult reused(const Step& step) {
     was_reused_ = true;
     if (!uses_fingerprints_) return replayed(step);
@@ -137,7 +143,7 @@ class CiccStandIn {
     return !doubt;
   }
 
-  /// The earlier text is read as it was then, under its own names.
+  /// Takes the fingerprint of an earlier text, with the seed and module id that it was compiled with.
   void take_fingerprint(EarlierCompile& earlier, const std::string& text) {
     const TempFolder folder(tool_.job.folder);
     compiler::DeviceToolLine line = line_.without(seeding_options());
@@ -148,7 +154,7 @@ class CiccStandIn {
     }
     const FrontEndRun front_end = run_front_end(tool_, line, text);
     earlier.fingerprint = front_end.fingerprint;
-    if (!front_end.fingerprint.empty() && rows_printed(front_end.result) != earlier.rows_printed) {
+    if (!front_end.fingerprint.empty() && lines_printed(front_end.result) != earlier.lines_printed) {
       tool_.report.code.no_fingerprint_reason =
           "cicc's optimiser prints messages, which a fingerprint could not repeat";
       earlier.fingerprint.clear();
@@ -159,16 +165,17 @@ class CiccStandIn {
     earlier_ = earlier_compiles();
     for (EarlierCompile& earlier : earlier_) {
       const auto text = tool_.store().peek<cache::Blob>(earlier.text);
-      if (!text || (!always_fingerprints() && edit_seems_to_change_kernels(text->bytes, steady_))) continue;
+      if (!text || (!always_fingerprints() && edit_seems_to_change_kernels(text->bytes, normalised_)))
+        continue;
       const auto ptx = tool_.store().peek<cache::Blob>(earlier.ptx);
       if (!ptx || !is_trusted()) return std::nullopt;
       if (earlier.fingerprint.empty()) take_fingerprint(earlier, text->bytes);
       if (earlier.fingerprint.empty()) return std::nullopt;
-      FrontEndRun front_end = run_front_end(tool_, line_, steady_);
+      FrontEndRun front_end = run_front_end(tool_, line_, normalised_);
       fingerprint_ = front_end.fingerprint;
       const auto same = std::ranges::find(earlier_, fingerprint_, &EarlierCompile::fingerprint);
       if (fingerprint_.empty() || same == earlier_.end() ||
-          rows_printed(front_end.result) != same->rows_printed)
+          lines_printed(front_end.result) != same->lines_printed)
         return std::nullopt;
       return reuse(*same, front_end.result);
     }
@@ -178,16 +185,17 @@ class CiccStandIn {
   std::optional<ProcessResult> reuse(const EarlierCompile& same, ProcessResult front_end) {
     const auto ptx = tool_.store().get<cache::Blob>(same.ptx);
     if (!ptx) return std::nullopt;
-    // The front end has also written the host's stubs and the warnings. Where their lines matter, they must
-    // be true.
-    if (!positions_count_ && (rows_printed(front_end) > 0 || tool_.job.host_records_lines))
+    // The run on the normalised text has written stubs and warnings with wrong line numbers. If there are
+    // warnings, or the host's debug information would keep those numbers, the front end runs again on the
+    // real text.
+    if (!positions_count_ && (lines_printed(front_end) > 0 || tool_.job.host_records_lines))
       front_end = run_front_end(tool_, line_, text_).result;
     write_file(to_path(ptx_file_), ptx->bytes);
     ptx_key_ = same.ptx;
     was_reused_ = true;
-    const std::int64_t rows = same.rows_printed;  // The next line erases `same`.
+    const std::int64_t lines = same.lines_printed;  // The next line erases `same`.
     std::erase_if(earlier_, [&](const EarlierCompile& earlier) { return earlier.ptx == ptx_key_; });
-    keep_text(rows);
+    keep_text(lines);
     return front_end;
   }
 
@@ -202,7 +210,7 @@ class CiccStandIn {
     } else {
       ptx_key_ = tool_.store().put_by_contents(ptx);
       if (always_fingerprints() || result.cpu_seconds > least_compile_to_parse_ratio * parse_seconds())
-        keep_text(rows_printed(result));
+        keep_text(lines_printed(result));
     }
     return result;
   }
@@ -223,9 +231,13 @@ class CiccStandIn {
     return measured > 0 ? measured : parse_seconds_per_byte * static_cast<double>(text_.size());
   }
 
-  void keep_text(std::int64_t rows) {
-    EarlierCompile now{
-        tool_.store().put_by_contents(cache::Blob{steady_}), ptx_key_, {}, module_id_, rows, fingerprint_};
+  void keep_text(std::int64_t lines) {
+    EarlierCompile now{tool_.store().put_by_contents(cache::Blob{normalised_}),
+                       ptx_key_,
+                       {},
+                       module_id_,
+                       lines,
+                       fingerprint_};
     for (const std::string& option : seeding_options()) {
       if (has(line_.words, option)) now.names.insert(now.names.end(), {option, line_.value_of(option)});
     }
@@ -242,7 +254,7 @@ class CiccStandIn {
   const std::string module_id_;  ///< Empty if cicc makes it.
   const bool uses_fingerprints_;
   bool positions_count_ = false;
-  std::string steady_;
+  std::string normalised_;
   std::vector<EarlierCompile> earlier_;
   std::string fingerprint_;  ///< Of this text, if it was taken.
   std::string ptx_key_;      ///< Empty unless the PTX can serve another text.
@@ -252,11 +264,12 @@ class CiccStandIn {
 /// ptxas looks up the time and size of each source that a `.file` directive gives none for, and writes them
 /// into the cubin's line table. With a fixed time, the cubin depends on the PTX alone.
 void fix_source_times(const fs::path& ptx) {
-  Strings rows = split_exactly(read_file(ptx), '\n');
-  for (std::string& row : rows) {
-    if (row.starts_with("\t.file\t") && trim(row).ends_with('"')) row.insert(row.rfind('"') + 1, ", 1, 0");
+  Strings lines = split_exactly(read_file(ptx), '\n');
+  for (std::string& line : lines) {
+    if (line.starts_with("\t.file\t") && trim(line).ends_with('"'))
+      line.insert(line.rfind('"') + 1, ", 1, 0");
   }
-  write_file(ptx, join(rows, "\n"));
+  write_file(ptx, join(lines, "\n"));
 }
 
 /// A module id starts with eight hexadecimal digits between underscores, and every name that is made from it

@@ -11,7 +11,8 @@ namespace {
 
 constexpr const char* edited_meanwhile = "its source changed during the compile, or holds the time of day";
 
-/// Why the command must run exactly once, with nothing before it: it takes from a stream, or adds to a file.
+/// Why the command must run exactly once, with no preprocessing before it. It may read a pipe, which a second
+/// reader would find empty, or append to a file.
 std::optional<std::string> stream_of(const Strings& words) {
   for (const char* name : {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"}) {
     if (get_env(name)) return std::string(name) + " has it add to a file";

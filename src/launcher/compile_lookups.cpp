@@ -77,7 +77,8 @@ std::optional<std::string> CompileLookups::add(Sightings seen, const Identity& c
     seen.gap = "its source was not seen";
   if (line_.driver == compiler::Driver::nvcc)
     add_shell_variables(compiler::with_nvcc_variables(line_.argv, current_environment()), seen);
-  // A step that came from the store has not looked for its programs.
+  // A step that came from the store ran no tool, so the watcher did not see the tool's files. They are added
+  // here.
   for (const std::string& file : compiler.files) seen.paths[file].found = true;
   seen.programs.insert("as");
   if (seen.stream) return "it reads or adds to " + *seen.stream;
@@ -103,7 +104,9 @@ std::optional<std::string> CompileLookups::add(Sightings seen, const Identity& c
     if (!is_output_of(line_, file)) return "it also writes " + to_text(to_path(file).filename());
     compile.other_files[file] = read_file(to_path(file));
   }
-  // A record with a gap never holds. It only shows a later compile that its files are the same.
+  // If some process was not watched to its end, the record is stored so that it can never give a hit. It
+  // still tells a later compile that the source files are the same, and so that the key by text is worth
+  // taking.
   const std::string condition = seen.gap ? ""
                                          : (names_module ? condition_with_module_ : condition_) +
                                                audience_of(compile.output, compile.errors);

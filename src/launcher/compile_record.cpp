@@ -23,7 +23,7 @@ CompileRecord read_record(const fs::path& file) { return from_bytes<CompileRecor
 
 void write_record(const fs::path& folder, const CompileRecord& record) {
   const std::string name =
-      sha256(std::to_string(record.pass) + to_text(record.folder) + "/" + join(record.argv, " "))
+      sha256(std::to_string(record.python_index) + to_text(record.folder) + "/" + join(record.argv, " "))
           .substr(0, 24) +
       ".record";
   write_file(folder / name, to_bytes(record));
@@ -44,7 +44,7 @@ std::vector<CompileRecord> read_records(const fs::path& folder) {
     return record.source.empty() && compiled.contains(record.folder / to_path(record.output));
   });
   std::sort(records.begin(), records.end(), [](const auto& a, const auto& b) {
-    return std::tie(a.pass, a.output) < std::tie(b.pass, b.output);
+    return std::tie(a.python_index, a.output) < std::tie(b.python_index, b.output);
   });
   return records;
 }

@@ -57,16 +57,16 @@ struct CompileRecord {
   int exit_code = 0;
   double seconds = 0;
   std::uint64_t memory = 0;
-  int pass = 0;  ///< As LauncherSettings has it.
+  int python_index = 0;  ///< As LauncherSettings has it.
 
   static auto fields(auto& self) {
     return std::tie(self.argv, self.folder, self.source, self.output, self.cuda, self.result,
                     self.uncacheable_reason, self.inputs, self.device, self.exit_code, self.seconds,
-                    self.memory, self.pass);
+                    self.memory, self.python_index);
   }
 };
 
-/// Replaces an earlier record of the same command in the same pass.
+/// Replaces an earlier record of the same command for the same Python.
 void write_record(const fs::path& folder, const CompileRecord& record);
 std::vector<CompileRecord> read_records(const fs::path& folder);
 

@@ -58,7 +58,8 @@ ProcessResult CompilerRun::run_instead(const Command& command) {
   Command facing = facing_the_user(command);
   facing.share_streams = !collects_messages_;
   ProcessResult result = cuship::run(facing);
-  // Borrowed slots shorten the wait, but not the work that the next build must plan for.
+  // A compile that borrowed slots ends sooner by the clock. The next build may have none to lend, so it plans
+  // by the CPU time.
   record_.seconds = std::max(clock.seconds(), result.cpu_seconds);
   record_.memory = result.peak_memory;
   return result;
@@ -89,8 +90,9 @@ ProcessResult CompilerRun::run_nvcc(const std::string& toolkit_digest, const Env
           "cuship cannot stand inside " + to_text(nvcc) + ", which has no nvcc.profile beside it";
     return result;
   }
-  // Threads are only offered: the stand-ins wait for slots. A command that also links keeps the project's
-  // choice. With threads, nvcc drops its colours and gives an error once for each architecture.
+  // nvcc gets a thread for each architecture, and the stand-ins still wait for slots, so the job count holds.
+  // A command that also links keeps the project's thread count. Threads make nvcc drop its colours and repeat
+  // each error, so under `exec` it gets none on a terminal, and a failed compile runs again without them.
   const bool adds_threads = settings_.in_place && !compiler::nvcc_threads_in(all_words_);
   const bool stays_serial = adds_threads && (terminal_width() || !collects_messages_);
   const int side_by_side =

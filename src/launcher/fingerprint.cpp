@@ -60,7 +60,7 @@ std::optional<Verdict> run_self_test(DeviceTool& tool) {
                     {"--orig_src_file_name", "sample.cu", "--orig_src_path_name", "sample.cu",
                      "--module_id_file_name", "id", "sample.ii", "-o", "sample.ptx"});
   const auto fingerprint_of = [&](const std::string& text) {
-    return run_front_end(tool, line, steady_text(text, positions_count(line, text)), folder.path())
+    return run_front_end(tool, line, normalised_text(text, positions_count(line, text)), folder.path())
         .fingerprint;
   };
   const auto ptx_of = [&](const std::string& text) {
@@ -89,14 +89,14 @@ bool positions_count(const compiler::DeviceToolLine& line, std::string_view text
   return line.records_source_lines() || has(line.words, "--clang") || asks_for_positions(text);
 }
 
-std::string steady_text(std::string_view text, bool positions_count) {
-  return positions_count ? with_steady_rows(text) : with_steady_positions(text);
+std::string normalised_text(std::string_view text, bool positions_count) {
+  return positions_count ? with_padded_files(text) : with_normalised_positions(text);
 }
 
 FrontEndRun run_front_end(DeviceTool& tool, const compiler::DeviceToolLine& line, const std::string& text,
                           const fs::path& folder) {
   const TempFolder files(tool.job.folder);
-  const fs::path input = files.path() / "steady.ii";
+  const fs::path input = files.path() / "normalised.ii";
   const fs::path ir = files.path() / "ir";
   write_file(input, text);
   FrontEndRun run{tool.run(line.replaced(line.input(".ii"), to_text(input)).writing_ir(to_text(ir)), folder)};

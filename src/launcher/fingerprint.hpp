@@ -11,7 +11,7 @@ namespace cuship::launcher {
 bool positions_count(const compiler::DeviceToolLine& line, std::string_view text);
 /// The text that a fingerprint is taken of. Code that only moves keeps its place there, unless positions
 /// count.
-std::string steady_text(std::string_view text, bool positions_count);
+std::string normalised_text(std::string_view text, bool positions_count);
 
 struct FrontEndRun {
   ProcessResult result;

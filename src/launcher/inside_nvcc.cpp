@@ -11,8 +11,9 @@ namespace {
 
 constexpr const char* real_path_variable = "CUSHIP_DEVICE_TOOLS";
 
-/// The toolkit's own profile, told where it really is, and then led to the stand-ins. In a profile, += puts
-/// its text in front. CUDA 12.4 has no CICC_PATH, and looks for cicc on PATH.
+/// The text of our nvcc.profile. It is the toolkit's own with the toolkit's real folder filled in, followed
+/// by settings that put the stand-ins first. In a profile, += puts its text in front. CUDA 12.4 has no
+/// CICC_PATH, and looks for cicc on PATH.
 std::string profile_with_stand_ins(const fs::path& bin, const fs::path& stand_ins) {
   return fmt::format(
       "_HERE_ = {0}\n_THERE_ = {0}\n{1}\n{2} = $(CICC_PATH){3}$(PATH)\nCICC_PATH = {4}\nPATH += {4}{3}\n",

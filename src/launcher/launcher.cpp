@@ -167,7 +167,9 @@ ProcessResult launch(const LauncherSettings& settings, Strings argv) {
     return ProcessResult{run_in_our_place(
         words == given.argv ? argv : compiler::with_response_files(words, line.response_files))};
   };
-  // The compiler behind a wrapper that cuship does not know is still to be met.
+  // The interceptor stays on behind an unknown wrapper, so that it catches the compiler which that wrapper
+  // starts. It is switched off for a known compiler, whose own child processes must not be launched a second
+  // time.
   if (line.driver != compiler::Driver::other) unset_env(compiler::intercept_settings_variable);
   if (!is_projects_work(line)) {
     const bool in_shard = settings.share && !line.cuda && !compiler::is_compiler_probe(fs::current_path());
@@ -189,7 +191,7 @@ ProcessResult launch(const LauncherSettings& settings, Strings argv) {
   }
   if (module && result.ok()) module->keep();
   record.exit_code = result.exit_code;
-  record.pass = settings.pass;
+  record.python_index = settings.python_index;
   write_record(settings.records(), record);
   return result;
 }

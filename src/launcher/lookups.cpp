@@ -23,8 +23,9 @@ std::string trimmed_folder(std::string path) {
   return path;
 }
 
-/// A preprocessor looks at each folder of its search path when it starts. So every path that it tried below
-/// such a folder gives the name of a header, also where the folder is one of the compiler's own.
+/// A preprocessor looks at each folder of its search path when it starts, which shows the compiler's built-in
+/// folders too. Each path that it later tried below one of them gives the name of a header that it searched
+/// for.
 Strings header_names_in(const Sightings& seen, const IncludeFolders& folders) {
   std::set<std::string, std::less<>> roots;
   for (const auto& [option, folder] : folders) roots.insert(trimmed_folder(folder));

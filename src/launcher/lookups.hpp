@@ -35,7 +35,8 @@ struct Lookup {
 using IncludeFolder = std::pair<std::string, std::string>;
 using IncludeFolders = std::vector<IncludeFolder>;
 
-/// Takes the include folders out of `arguments`, but for those that cannot be told by their path.
+/// Takes the include folders out of `arguments`. It leaves those whose meaning is more than their path, as
+/// after -I- or with a leading =.
 IncludeFolders take_include_folders(compiler::Arguments& arguments);
 
 /// An include folder is *idle* if it has none of the headers that the command searched for. Idle folders may

@@ -33,8 +33,8 @@ class KeyTaker {
       key_.states.push_back(file_state(file));
       const std::string digest = cache_.digests.of(file, key_.states.back());
       inputs.files[file] = digest.substr(0, 16);
-      // nvcc compiles the text itself. Other compilers read the files again, and see their columns and
-      // comments.
+      // nvcc compiles the preprocessed text, so that text is key enough. Other compilers read the source
+      // files again, and their columns and comments can reach the output.
       if (!line_.cuda) parts.push_back(digest);
     }
     inputs.key = cache::key_of(parts);

@@ -10,8 +10,8 @@ namespace {
 
 constexpr auto nowhere = std::string_view::npos;
 
-/// A stretch of a project file is padded to a multiple of this many rows.
-constexpr std::size_t row_block = 2048;
+/// A stretch of a project file is padded to a multiple of this many lines.
+constexpr std::size_t line_block = 2048;
 
 using compiler::LineMarker;
 
@@ -43,8 +43,8 @@ std::size_t end_of_literal(std::string_view text, std::size_t open) {
   return std::min(at + (at < text.size() && text[at] != '\n' ? 1 : 0), text.size());
 }
 
-/// Calls `visit` with each row of `text`, less its newline. A raw string's newlines do not end a row.
-void for_each_row(std::string_view text, const std::function<void(std::string_view)>& visit) {
+/// Calls `visit` with each line of `text`, less its newline. A raw string's newlines do not end a line.
+void for_each_line(std::string_view text, const std::function<void(std::string_view)>& visit) {
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
     if (contains(text.substr(start, end - start), "R\"")) {
@@ -59,16 +59,16 @@ void for_each_row(std::string_view text, const std::function<void(std::string_vi
 /// the assembler read a file.
 class DirectiveSearch {
  public:
-  void read(std::string_view row) {
-    for (std::size_t at = 0; at < row.size();) {
-      const auto open = row.find('"', at);
-      if (!trim(row.substr(at, open - at)).empty()) end_literal();
+  void read(std::string_view line) {
+    for (std::size_t at = 0; at < line.size();) {
+      const auto open = line.find('"', at);
+      if (!trim(line.substr(at, open - at)).empty()) end_literal();
       if (open == nowhere) return;
       // The quote in '"' opens nothing.
       const bool is_character =
-          open > 0 && row.substr(open + 1).starts_with('\'') && contains("'\\", row.substr(open - 1, 1));
-      at = is_character ? open + 2 : end_of_literal(row, open);
-      if (!is_character && at > open + 1) literal_ += row.substr(open + 1, at - open - 2);
+          open > 0 && line.substr(open + 1).starts_with('\'') && contains("'\\", line.substr(open - 1, 1));
+      at = is_character ? open + 2 : end_of_literal(line, open);
+      if (!is_character && at > open + 1) literal_ += line.substr(open + 1, at - open - 2);
     }
   }
 
@@ -92,25 +92,25 @@ class DirectiveSearch {
   std::optional<std::string> found_;
 };
 
-/// Whether a function that may run on the device starts in this row. A wrong answer only costs reuse.
-bool may_start_device_function(std::string_view row) {
+/// Whether a function that may run on the device starts in this line. A wrong answer only costs reuse.
+bool may_start_device_function(std::string_view line) {
   constexpr std::string_view signs[] = {"((device))", "((global))", "__device__", "__global__", "constexpr"};
-  return !row.ends_with(';') &&
-         std::ranges::any_of(signs, [&](std::string_view sign) { return contains(row, sign); });
+  return !line.ends_with(';') &&
+         std::ranges::any_of(signs, [&](std::string_view sign) { return contains(line, sign); });
 }
 
-/// Writes a text row by row, and pads each stretch of a project file.
-class SteadyText {
+/// Writes a text line by line, and pads each stretch of a project file.
+class PaddedText {
  public:
-  explicit SteadyText(std::size_t size) { text_.reserve(size * 2); }
+  explicit PaddedText(std::size_t size) { text_.reserve(size * 2); }
 
-  void add(std::string_view row) {
-    (text_ += row) += '\n';
-    rows_ += 1 + static_cast<std::size_t>(std::ranges::count(row, '\n'));
+  void add(std::string_view line) {
+    (text_ += line) += '\n';
+    lines_ += 1 + static_cast<std::size_t>(std::ranges::count(line, '\n'));
   }
 
-  /// Takes note of a marker, which the caller then adds in some form. Only before a marker can rows be added
-  /// without changing any line's number.
+  /// Pads the stretch that `marker` ends. The caller then adds the marker in some form. Blank lines can go
+  /// only just before a marker, since it sets the source line afresh.
   void meet(const LineMarker& marker) {
     // nvcc puts cuda_runtime.h before every source, and names its folder with -I rather than -isystem.
     if (toolkit_folder_.empty() && base_name_in(marker) == "cuda_runtime.h")
@@ -118,9 +118,9 @@ class SteadyText {
           marker.escaped_file.substr(0, marker.escaped_file.size() - base_name_in(marker).size());
     if (marker.escaped_file == file_) return;
     if (in_project_) {
-      const std::size_t blank = (row_block - rows_ % row_block) % row_block;
+      const std::size_t blank = (line_block - lines_ % line_block) % line_block;
       text_.append(blank, '\n');
-      rows_ += blank;
+      lines_ += blank;
     }
     file_ = marker.escaped_file;
 
@@ -132,7 +132,7 @@ class SteadyText {
 
  private:
   std::string text_;
-  std::size_t rows_ = 0;
+  std::size_t lines_ = 0;
 
   std::string_view toolkit_folder_;
   std::string_view file_;
@@ -143,8 +143,8 @@ class SteadyText {
 
 std::set<std::string> files_named_in(std::string_view text) {
   std::set<std::string_view> names;
-  for_each_row(text, [&](std::string_view row) {
-    if (const auto marker = compiler::read_line_marker(row)) names.insert(marker->escaped_file);
+  for_each_line(text, [&](std::string_view line) {
+    if (const auto marker = compiler::read_line_marker(line)) names.insert(marker->escaped_file);
   });
   std::set<std::string> files;
   for (const std::string_view name : names) {
@@ -158,10 +158,10 @@ std::optional<std::string> hidden_input_in(std::string_view text) {
   if (contains(text, "#pragma GCC pch_preprocess")) return "a precompiled header";
   DirectiveSearch search;
   bool imports = false;
-  for_each_row(text, [&](std::string_view row) {
-    if (!compiler::read_line_marker(row)) search.read(row);
+  for_each_line(text, [&](std::string_view line) {
+    if (!compiler::read_line_marker(line)) search.read(line);
     for (const char* start : {"import ", "import<", "import:", "module ", "export import ", "export module "})
-      imports = imports || trim(row).starts_with(start);
+      imports = imports || trim(line).starts_with(start);
   });
   return imports ? "a module" : search.found();
 }
@@ -184,50 +184,50 @@ std::vector<Token> tokens_of(std::string_view text) {
   std::string_view source;
   bool in_source = false;
   const auto is_in_word = [](char c) { return is_letter_or_digit(c) || c == '_'; };
-  for_each_row(text, [&](std::string_view row) {
-    if (const auto marker = compiler::read_line_marker(row)) {
+  for_each_line(text, [&](std::string_view line) {
+    if (const auto marker = compiler::read_line_marker(line)) {
       if (source.empty()) source = marker->escaped_file;
       in_source = marker->escaped_file == source;
       return;
     }
-    if (row.starts_with('#')) return tokens.push_back({row, in_source});
-    for (std::size_t at = 0, end = 0; at < row.size(); at = end) {
-      end = row[at] == '"' || row[at] == '\'' ? end_of_literal(row, at) : at + 1;
-      while (is_in_word(row[at]) && end < row.size() && is_in_word(row[end])) ++end;
-      if (row[at] != ' ' && row[at] != '\t' && row[at] != '\r')
-        tokens.push_back({row.substr(at, end - at), in_source});
+    if (line.starts_with('#')) return tokens.push_back({line, in_source});
+    for (std::size_t at = 0, end = 0; at < line.size(); at = end) {
+      end = line[at] == '"' || line[at] == '\'' ? end_of_literal(line, at) : at + 1;
+      while (is_in_word(line[at]) && end < line.size() && is_in_word(line[end])) ++end;
+      if (line[at] != ' ' && line[at] != '\t' && line[at] != '\r')
+        tokens.push_back({line.substr(at, end - at), in_source});
     }
   });
   return tokens;
 }
 
-std::string with_steady_rows(std::string_view text) {
-  SteadyText steady(text.size());
-  for_each_row(text, [&](std::string_view row) {
-    if (const auto marker = compiler::read_line_marker(row)) steady.meet(*marker);
-    steady.add(row);
+std::string with_padded_files(std::string_view text) {
+  PaddedText padded(text.size());
+  for_each_line(text, [&](std::string_view line) {
+    if (const auto marker = compiler::read_line_marker(line)) padded.meet(*marker);
+    padded.add(line);
   });
-  return steady.finish();
+  return padded.finish();
 }
 
-std::string with_steady_positions(std::string_view text) {
-  SteadyText steady(text.size());
+std::string with_normalised_positions(std::string_view text) {
+  PaddedText padded(text.size());
   std::string first_line;  // The marker that goes back to line 1 of the current file.
-  for_each_row(text, [&](std::string_view row) {
-    if (const auto marker = compiler::read_line_marker(row)) {
-      steady.meet(*marker);
+  for_each_line(text, [&](std::string_view line) {
+    if (const auto marker = compiler::read_line_marker(line)) {
+      padded.meet(*marker);
       std::string plain = std::string(marker->lead) + "1 \"";
       ((plain += base_name_in(*marker)) += '"') += marker->system_flags();
-      if (plain != first_line) steady.add(first_line = std::move(plain));
+      if (plain != first_line) padded.add(first_line = std::move(plain));
       return;
     }
-    row = trim(row);
-    if (row.empty()) return;
+    line = trim(line);
+    if (line.empty()) return;
     // cicc slows down with the number of markers, so system headers, which seldom change, get no more.
-    if (first_line.ends_with('"') && may_start_device_function(row)) steady.add(first_line);
-    steady.add(row);
+    if (first_line.ends_with('"') && may_start_device_function(line)) padded.add(first_line);
+    padded.add(line);
   });
-  return steady.finish();
+  return padded.finish();
 }
 
 }  // namespace cuship::launcher

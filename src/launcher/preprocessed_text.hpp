@@ -27,15 +27,16 @@ struct Token {
 std::vector<Token> tokens_of(std::string_view text);
 
 // cicc's IR holds two kinds of position that do not reach the PTX. It names some local variables after their
-// row in the preprocessed text, and it gives every statement its file, line and column. The texts below hold
-// the same tokens as `text`, and are made so that an edit in one place moves few positions in any other.
+// line in the preprocessed text, and it gives every statement its source file, line and column. A declaration
+// added to one header would shift both for all the code after it, and so change the fingerprint. The texts
+// below hold the same tokens as `text`, and are laid out so that an edit moves few positions elsewhere.
 
-/// `text` with blank rows after each stretch of a project file, so that the rows after it stay where they
-/// are.
-std::string with_steady_rows(std::string_view text);
+/// `text` with each stretch of a project file padded with blank lines to a fixed block size, so that the text
+/// after it keeps its place when the stretch grows or shrinks.
+std::string with_padded_files(std::string_view text);
 
 /// The same, but also with no folder in any file's name, and with lines counted afresh in each device
 /// function.
-std::string with_steady_positions(std::string_view text);
+std::string with_normalised_positions(std::string_view text);
 
 }  // namespace cuship::launcher

@@ -37,7 +37,7 @@ void write_launcher_settings(const fs::path& file, const LauncherSettings& setti
                          {"fingerprint", settings.fingerprint},
                          {"user_disabled_ccache", settings.user_disabled_ccache},
                          {"share", share},
-                         {"pass", settings.pass}}));
+                         {"python_index", settings.python_index}}));
 }
 
 LauncherSettings read_launcher_settings(const fs::path& file) {
@@ -57,7 +57,7 @@ LauncherSettings read_launcher_settings(const fs::path& file) {
   }
   settings.ccache = path_at(json, "ccache");
   settings.watcher = path_at(json, "watcher");
-  settings.pass = json.at("pass");
+  settings.python_index = json.at("python_index");
   settings.fingerprint = json.at("fingerprint");
   settings.user_disabled_ccache = json.at("user_disabled_ccache");
   if (const Json& share = json.at("share"); !share.is_null())

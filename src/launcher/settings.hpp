@@ -32,7 +32,7 @@ struct LauncherSettings {
   std::string toolkit_root;
   int compiles_at_once = 1;
   int nvcc_threads = 1;             ///< Only for an nvcc that the launcher cannot stand inside.
-  std::string stray_flag;           ///< To take out of NVCC_PREPEND_FLAGS; see monitor::CompileWatch.
+  std::string stray_flag;           ///< To take out of NVCC_PREPEND_FLAGS; see monitor::Interception.
   Strings forced_archs;             ///< -gencode flags that replace each command's own. Empty: they stay.
   Strings default_archs;            ///< -gencode flags for a command that has none.
   std::string default_compression;  ///< The mode for a command that chooses none. Empty: nvcc's own.
@@ -42,7 +42,7 @@ struct LauncherSettings {
   bool fingerprint = true;
   bool user_disabled_ccache = false;  ///< CCACHE_DISABLE was set before cuship set it.
   std::optional<ShardShare> share;
-  int pass = 0;  ///< Counts the Pythons that were built for before this one.
+  int python_index = 0;  ///< Counts the Pythons that were built for before this one.
 
   fs::path memos() const { return workspace / "memos"; }
   fs::path module_names() const { return workspace / "module-names"; }
@@ -50,7 +50,7 @@ struct LauncherSettings {
   /// It exists once a shard has left a file to another.
   fs::path placeholder() const { return workspace / "placeholder.cpp"; }
   /// See package_aliases().
-  fs::path package_links() const { return workspace / "pass" / "packages"; }
+  fs::path package_links() const { return workspace / "wheel" / "packages"; }
   /// A script that a command finds as nvcc, and that starts the launcher for the real one.
   fs::path nvcc_shim() const { return workspace / "toolkit" / "bin" / "nvcc"; }
   fs::path slots() const { return workspace / "slots"; }

@@ -8,8 +8,9 @@
 namespace cuship::launcher {
 namespace {
 
-/// A module id names a file's internal symbols. It ends in the file's first ordinary external symbol, or
-/// else, before CUDA 13, in a hash of the time and a process id. Returns where that random end starts.
+/// Returns where the random end of a module id starts. The id names a file's internal symbols. It ends in the
+/// file's first ordinary external symbol or, before CUDA 13 and for a file with none, in a hash of the time
+/// and a process id.
 std::optional<std::size_t> random_end_of(const std::string& module_id) {
   const Strings parts = split(module_id, "_");
   if (parts.size() < 5 || !parse_integer(parts.back())) return std::nullopt;

@@ -64,7 +64,7 @@ Finding cut_short(const fs::path& folder, const Error& cause) {
       "the writing of a release here was cut short, so its files may not belong together, and it cannot be "
       "finished: " +
           why.location.file + ": " + why.message,
-      "mend that, and run `cuship verify` as a user who may write here",
+      "fix that, and run `cuship verify` as a user who may write here",
       {to_text(folder)}};
 }
 
@@ -82,7 +82,7 @@ std::optional<Error> failure_of(const std::function<void()>& work) {
 }
 
 /// The caller holds the lock. Returns whether it has completed a release.
-bool settle_locked_folder(const fs::path& folder) {
+bool recover_locked_folder(const fs::path& folder) {
   for (const fs::path& incoming : incoming_folders(folder)) remove_tree(incoming);
   if (!is_real_folder(folder / ready_name)) return false;
   move_the_rest(folder);
@@ -124,12 +124,12 @@ void require_writable_out(const fs::path& folder) {
   }
 }
 
-Findings settle_release_folder(const fs::path& folder) {
+Findings recover_release_folder(const fs::path& folder) {
   if (!is_real_folder(folder / ready_name) && incoming_folders(folder).empty()) return {};
   bool completed = false;
   const auto failure = failure_of([&] {
     const FileLock lock(folder / plan::release_lock_name);
-    completed = settle_locked_folder(folder);
+    completed = recover_locked_folder(folder);
   });
   if (failure && is_real_folder(folder / ready_name)) return {cut_short(folder, *failure)};
   if (!completed) return {};
@@ -139,7 +139,7 @@ Findings settle_release_folder(const fs::path& folder) {
            {to_text(folder)}}};
 }
 
-Findings settle_release_folders(const Strings& paths) {
+Findings recover_release_folders(const Strings& paths) {
   std::set<fs::path> folders;
   for (const std::string& name : paths) {
     std::error_code unreadable;
@@ -148,7 +148,7 @@ Findings settle_release_folders(const Strings& paths) {
     folders.insert(folder.empty() ? "." : folder);
   }
   Findings findings;
-  for (const fs::path& folder : folders) append(findings, settle_release_folder(folder));
+  for (const fs::path& folder : folders) append(findings, recover_release_folder(folder));
   return findings;
 }
 
@@ -156,7 +156,7 @@ IncomingRelease::IncomingRelease(fs::path folder)
     : folder_(std::move(folder)),
       lock_(folder_ / plan::release_lock_name),
       incoming_(folder_ / (incoming_start + random_token())) {
-  if (const auto failure = failure_of([&] { settle_locked_folder(folder_); }))
+  if (const auto failure = failure_of([&] { recover_locked_folder(folder_); }))
     throw Error(Failure::system, Findings{cut_short(folder_, *failure)});
 }
 

@@ -21,9 +21,9 @@ void require_writable_out(const fs::path& folder);
 
 /// Completes or undoes a write to `folder` that was cut short, if there was one. Returns a note if it has
 /// completed one, and an error if it cannot.
-Findings settle_release_folder(const fs::path& folder);
+Findings recover_release_folder(const fs::path& folder);
 /// The same for the folder of each file, or for the path itself if it is a folder.
-Findings settle_release_folders(const Strings& paths);
+Findings recover_release_folders(const Strings& paths);
 
 /// One release on its way into `folder`, whose lock it holds. Unless commit() returns, the earlier release
 /// stays.

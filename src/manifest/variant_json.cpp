@@ -8,7 +8,7 @@ namespace {
 Json stage_json(const config::Variant& variant) {
   Json items = Json::array();
   if (variant.install) items.push_back("install");
-  for (const config::StageRule& rule : variant.stage) {
+  for (const config::StagePattern& rule : variant.stage) {
     Json item = {{config::stage_keys[static_cast<int>(rule.origin)], redacted(rule.pattern)}};
     if (!rule.to.empty()) item["to"] = rule.to;
     items.push_back(std::move(item));

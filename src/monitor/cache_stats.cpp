@@ -133,7 +133,7 @@ std::map<std::string, int*> totals_in(CacheUse& use) {
 }
 
 /// Measures what the build used, adds it to the totals, and evicts. Returns whether anything had to go.
-bool settle_store(const cache::StoreSettings& settings, CacheUse& use) {
+bool account_and_evict(const cache::StoreSettings& settings, CacheUse& use) {
   const cache::LocalStore store(settings.folder);
   for (const std::string& name : cache::entries_used(settings))
     use.footprint += file_state(to_text(store.file_of(name))).size;
@@ -184,8 +184,9 @@ CompileStats record_stats(const plan::CompilePlan& plan, const launcher::Launche
     count(record.cuda ? stats.cache.cuda : stats.cache.cpp, record.result);
     stats.cache.device.reused += static_cast<int>(record.device.reused.size());
     stats.cache.device.compiled += static_cast<int>(record.device.compiled.size());
-    // The passes for later Pythons reuse the kernels, so their times say nothing of a cold build.
-    if (record.result == launcher::CacheResult::hit || record.output.empty() || record.pass > 0) continue;
+    // The builds for later Pythons reuse the kernels, so their times say nothing of a cold build.
+    if (record.result == launcher::CacheResult::hit || record.output.empty() || record.python_index > 0)
+      continue;
     const std::string object = object_name(plan, record);
     measure(known.compiles[object], record);
     stats.fresh.compiles[object] = known.compiles[object];
@@ -193,7 +194,7 @@ CompileStats record_stats(const plan::CompilePlan& plan, const launcher::Launche
   stats.cache.recompiled = explain_compiles(plan, launcher, records);
 
   if (launcher.store) {
-    const bool was_full = settle_store(*launcher.store, stats.cache);
+    const bool was_full = account_and_evict(*launcher.store, stats.cache);
     stats.findings = check_cache_size(stats.cache, launcher.store->size, was_full, known.cache_bytes > 0);
     append(stats.findings, check_uncached(launcher, records));
     append(stats.findings, check_fingerprints(records));

@@ -100,7 +100,8 @@ std::string what_changed(const launcher::CompileInputs& before, const launcher::
   add_cause(causes, "flag {} removed", options.removed);
   const Difference files = difference_of(by_file_name(before.files), by_file_name(now.files));
   add_cause(causes, "{} changed", files.changed);
-  // Any of the causes above can bring other headers along.
+  // Added and removed headers are named only if there is no other cause, since any other may have brought
+  // them.
   if (causes.empty()) add_cause(causes, "now includes {}", files.added);
   if (causes.empty()) add_cause(causes, "no longer includes {}", files.removed);
   if (!causes.empty()) return join(causes, ", ");
@@ -123,10 +124,10 @@ std::vector<Recompiled> explain_compiles(const plan::CompilePlan& plan,
   for (const launcher::CompileRecord& record : records) {
     if (record.exit_code != 0) continue;
     const std::string source = source_name(plan, record);
-    if (!record.inputs.key.empty() && record.pass == 0)
+    if (!record.inputs.key.empty() && record.python_index == 0)
       current[lasting_name(source)][object_name(plan, record)] = &record.inputs;
     if (record.result == launcher::CacheResult::hit) continue;
-    const bool is_for_another_python = record.pass > 0 && !record.uncacheable_reason;
+    const bool is_for_another_python = record.python_index > 0 && !record.uncacheable_reason;
     recompiled.push_back(
         {source, (is_for_another_python ? "for another Python" : cause_of(plan, record, history)) +
                      kernels_reused(record.device)});

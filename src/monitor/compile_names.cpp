@@ -16,7 +16,7 @@ std::string source_name(const plan::CompilePlan& plan, const launcher::CompileRe
 std::string object_name(const plan::CompilePlan& plan, const launcher::CompileRecord& record) {
   const fs::path file = object_path(record);
   const fs::path folder =
-      is_within(file, plan.workspace.pass()) ? plan.workspace.pass() : plan::build_folder(plan);
+      is_within(file, plan.workspace.wheel_build()) ? plan.workspace.wheel_build() : plan::build_folder(plan);
   return to_text(is_within(file, folder) ? file.lexically_relative(folder) : file.filename());
 }
 

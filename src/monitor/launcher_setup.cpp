@@ -33,7 +33,7 @@ void hide_folders(const plan::CompilePlan& plan, launcher::LauncherSettings& set
   settings.aliases.push_back({to_text(workspace.build()), to_text(workspace.build())});
   // A backend builds a wheel outside the copy of the source, and a project may reach above its own folder.
   if (plan.variant.build_kind() == config::BuildKind::command) {
-    for (const fs::path& folder : {workspace.tree(), workspace.pass()})
+    for (const fs::path& folder : {workspace.tree(), workspace.wheel_build()})
       settings.aliases.push_back({to_text(folder), to_text(folder)});
   }
   const auto alias = [&](const fs::path& folder, const char* name) {
@@ -48,7 +48,7 @@ void hide_folders(const plan::CompilePlan& plan, launcher::LauncherSettings& set
 
 }  // namespace
 
-launcher::LauncherSettings set_up_launcher(const plan::CompilePlan& plan, const CompileWatch* watch) {
+launcher::LauncherSettings set_up_launcher(const plan::CompilePlan& plan, const Interception* interception) {
   const plan::Workspace& workspace = plan.workspace;
   launcher::LauncherSettings settings{
       .workspace = workspace.root,
@@ -70,9 +70,9 @@ launcher::LauncherSettings set_up_launcher(const plan::CompilePlan& plan, const 
   }
   // Meson and setuptools have no variable for the list.
   if (!plan.variant.pythons.empty()) settings.default_archs = cuda::to_gencode_flags(plan.pins.archs);
-  if (watch != nullptr) {
-    settings.stray_flag = watch->stray_flag();
-    settings.watcher = watch->watcher();
+  if (interception != nullptr) {
+    settings.stray_flag = interception->stray_flag();
+    settings.watcher = interception->watcher();
   }
   settings.fingerprint = plan.cache && plan.cache->fingerprint;
   if (plan.cache) {

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "launcher/settings.hpp"
-#include "monitor/compile_watch.hpp"
+#include "monitor/interception.hpp"
 #include "plan/compile_plan.hpp"
 
 namespace cuship::monitor {
 
 /// Puts in an open workspace what the launcher needs: its settings, and the links that lead to the source.
-/// `watch` is null where nothing will be compiled.
+/// `interception` is null where nothing will be compiled.
 launcher::LauncherSettings set_up_launcher(const plan::CompilePlan& plan,
-                                           const CompileWatch* watch = nullptr);
+                                           const Interception* interception = nullptr);
 
 /// The cache's remote storage, with any secret that it holds. Empty if there is none.
 std::string remote_storage(const plan::CompilePlan& plan);

@@ -34,7 +34,8 @@ void keep_library(const fs::path& file, std::string_view bytes) {
   touch_file(file);
 }
 
-/// The platform is empty where a shell or make has taken the loader's token for a variable of its own.
+/// A shell or make may expand the loader's $PLATFORM to nothing, so the libraries are also linked under an
+/// empty platform.
 void link_for_platform(const fs::path& folder, const std::string& platform, const char* name,
                        const char* library) {
   make_private_folder(folder / platform);

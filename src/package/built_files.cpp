@@ -52,7 +52,7 @@ std::optional<binary::Binary> binary_in(const fs::path& file, Findings& unreadab
     if (error.failure() != Failure::input) throw;
     unreadable.push_back({"unreadable",
                           "the build made a binary that cannot be read: " + error.findings().front().message,
-                          "mend the step that writes it, or narrow `built` so that it does not match",
+                          "fix the step that writes it, or narrow `built` so that it does not match",
                           {to_text(file)}});
     return std::nullopt;
   }

@@ -6,11 +6,11 @@ namespace cuship::package {
 namespace {
 
 /// Whether the rules name the top of what `pattern` would match in the source, or the file's own name.
-bool may_be_written(const std::string& pattern, const fs::path& source, std::string_view build_rules) {
+bool may_be_written(const std::string& pattern, const fs::path& source, std::string_view ninja_file) {
   const std::string fixed = pattern.substr(0, pattern.find_first_of("*?"));
   const std::string leaf = fixed == pattern ? pattern.substr(pattern.rfind('/') + 1) : "";
   // Ninja escapes these in a path.
-  const std::string text = replace_all(replace_all(std::string(build_rules), "$ ", " "), "$:", ":");
+  const std::string text = replace_all(replace_all(std::string(ninja_file), "$ ", " "), "$:", ":");
   return contains(text, to_text(source) + "/" + fixed.substr(0, fixed.find('/'))) ||
          (!leaf.empty() && contains(text, leaf));
 }
@@ -48,17 +48,17 @@ std::set<fs::path> matches_of(const std::string& pattern, const fs::path& root) 
   return found;
 }
 
-Finding matches_nothing(const config::StageRule& rule, const fs::path& root) {
-  if (to_path(rule.pattern).has_root_path()) {
-    return {"stage-unmatched", fmt::format("the pattern '{}' matches nothing on this machine", rule.pattern),
-            "correct or remove it", rule.location};
+Finding matches_nothing(const config::StagePattern& item, const fs::path& root) {
+  if (to_path(item.pattern).has_root_path()) {
+    return {"stage-unmatched", fmt::format("the pattern '{}' matches nothing on this machine", item.pattern),
+            "correct or remove it", item.location};
   }
-  if (rule.pattern.starts_with("${")) {
+  if (item.pattern.starts_with("${")) {
     return {"stage-unmatched",
-            fmt::format("the pattern '{}' starts with a variable that is not set", rule.pattern),
-            "set it in the environment, or correct its name", rule.location};
+            fmt::format("the pattern '{}' starts with a variable that is not set", item.pattern),
+            "set it in the environment, or correct its name", item.location};
   }
-  const std::string leaf = rule.pattern.substr(rule.pattern.rfind('/') + 1);
+  const std::string leaf = item.pattern.substr(item.pattern.rfind('/') + 1);
   std::set<fs::path> elsewhere;
   try {
     if (leaf.find_first_not_of("*?") != std::string::npos) elsewhere = matches_of("**/" + leaf, root);
@@ -66,24 +66,24 @@ Finding matches_nothing(const config::StageRule& rule, const fs::path& root) {
     elsewhere.clear();  // It was only for a hint.
   }
   return {"stage-unmatched",
-          fmt::format("the pattern '{}' matches nothing in {}", rule.pattern, to_text(root)),
+          fmt::format("the pattern '{}' matches nothing in {}", item.pattern, to_text(root)),
           elsewhere.empty()
               ? "correct or remove it; `from` looks in the build folder, and `source` in the project's"
               : "did you mean '" + to_text(elsewhere.begin()->lexically_relative(root)) + "'?",
-          rule.location};
+          item.location};
 }
 
-Findings check_patterns_early(const plan::Plan& plan, std::string_view build_rules, bool has_own_commands) {
+Findings check_patterns_early(const plan::Plan& plan, std::string_view ninja_file, bool has_own_commands) {
   const fs::path& source = plan.source;
   Findings findings;
-  for (const config::StageRule& rule : plan.artifacts.front().stage_rules) {
-    const fs::path path = to_path(rule.pattern);
+  for (const config::StagePattern& item : plan.artifacts.front().stage_patterns) {
+    const fs::path path = to_path(item.pattern);
     const bool is_outside =
-        (path.has_root_path() && !is_within(path, plan.workspace.root)) || rule.pattern.starts_with("${");
-    const bool in_source = rule.origin == config::StageRule::Origin::source && !path.has_root_path();
-    if (!(is_outside || in_source) || !matches_of(rule.pattern, source).empty()) continue;
-    if (!is_outside && may_be_written(rule.pattern, source, build_rules)) continue;
-    Finding& finding = findings.emplace_back(matches_nothing(rule, source));
+        (path.has_root_path() && !is_within(path, plan.workspace.root)) || item.pattern.starts_with("${");
+    const bool in_source = item.origin == config::StagePattern::Origin::source && !path.has_root_path();
+    if (!(is_outside || in_source) || !matches_of(item.pattern, source).empty()) continue;
+    if (!is_outside && may_be_written(item.pattern, source, ninja_file)) continue;
+    Finding& finding = findings.emplace_back(matches_nothing(item, source));
     if (is_outside || !has_own_commands) continue;
     finding.set_severity(Severity::warning);
     finding.message += ", so staging will fail unless the build writes it there";

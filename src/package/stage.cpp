@@ -21,13 +21,13 @@ namespace {
 /// Copies files into the stage, and remembers where each came from.
 class Stager {
  public:
-  void copy(const fs::path& from, const fs::path& to, const config::StageRule& rule) {
+  void copy(const fs::path& from, const fs::path& to, const config::StagePattern& item) {
     throw_if_interrupted();
     const fs::file_status status = fs::symlink_status(from);
     if (fs::is_directory(status)) {
       create_own_subfolder(to);
       for (const auto& entry : fs::directory_iterator(from))
-        copy(entry.path(), to / entry.path().filename(), rule);
+        copy(entry.path(), to / entry.path().filename(), item);
       return;
     }
     const auto [origin, is_new] = origins_.try_emplace(to, from.lexically_normal());
@@ -37,12 +37,13 @@ class Stager {
           {"stage-collision",
            fmt::format("{} would replace {} in the release", to_text(from),
                        is_new ? "the installed " + to_text(to.filename()) : to_text(origin->second)),
-           "narrow the pattern, or give it another `to`", rule.location});
+           "narrow the pattern, or give it another `to`", item.location});
       return;
     }
     create_own_subfolder(to.parent_path());
-    // A link among this machine's own files may lead anywhere, so it gives way to its file.
-    const bool leads_away = fs::is_symlink(status) && to_path(rule.pattern).has_root_path() &&
+    // A link that an absolute pattern matches may point to another folder of this machine, which users do not
+    // have. The file that it points to is copied in its place.
+    const bool leads_away = fs::is_symlink(status) && to_path(item.pattern).has_root_path() &&
                             fs::read_symlink(from).has_parent_path() && fs::is_regular_file(from);
     if (!fs::is_symlink(status) || leads_away) {
       fs::copy_file(from, to);
@@ -51,7 +52,7 @@ class Stager {
     fs::copy_symlink(from, to);
     const fs::path target = fs::read_symlink(from);
     if (!target.has_parent_path() && fs::is_regular_file(from))
-      copy(from.parent_path() / target, to.parent_path() / target, rule);
+      copy(from.parent_path() / target, to.parent_path() / target, item);
   }
 
   Findings mistakes;
@@ -60,14 +61,14 @@ class Stager {
   std::map<fs::path, fs::path> origins_;
 };
 
-void stage_built_files(const config::StageRule& rule, const plan::Workspace& workspace, const fs::path& stage,
-                       const SearchPathEditor& editor, Stager& stager) {
+void stage_built_files(const config::StagePattern& item, const plan::Workspace& workspace,
+                       const fs::path& stage, const SearchPathEditor& editor, Stager& stager) {
   Findings unreadable;
-  const std::vector<BuiltFile> files = find_built_files(workspace, rule.pattern, unreadable);
+  const std::vector<BuiltFile> files = find_built_files(workspace, item.pattern, unreadable);
   append(stager.mistakes, unreadable);
   for (const BuiltFile& file : files) {
-    const fs::path copy = stage / to_path(rule.to) / file.folder / file.path.filename();
-    stager.copy(file.path, copy, rule);
+    const fs::path copy = stage / to_path(item.to) / file.folder / file.path.filename();
+    stager.copy(file.path, copy, item);
     if (stager.mistakes.empty() && !fs::is_symlink(copy)) editor.point_at_lib(copy, file.contents);
   }
   if (!files.empty() || !unreadable.empty()) return;
@@ -77,10 +78,10 @@ void stage_built_files(const config::StageRule& rule, const plan::Workspace& wor
   }
   stager.mistakes.push_back(
       {"stage-unmatched",
-       fmt::format("the build made no program or library called '{}' in {}", rule.pattern,
+       fmt::format("the build made no program or library called '{}' in {}", item.pattern,
                    to_text(workspace.build())),
        names.empty() ? "check that it writes them there, or use `from`" : "it made " + join(names, ", "),
-       rule.location});
+       item.location});
 }
 
 void install(const plan::Plan& plan, const plan::Artifact& artifact, Log& log) {
@@ -110,17 +111,17 @@ void install(const plan::Plan& plan, const plan::Artifact& artifact, Log& log) {
 
 void stage_by_patterns(const plan::Plan& plan, const fs::path& stage) {
   Stager stager;
-  for (const config::StageRule& rule : plan.artifacts.front().stage_rules) {
-    if (rule.origin == config::StageRule::Origin::built) {
-      stage_built_files(rule, plan.workspace, stage, SearchPathEditor(plan.facts.patchelf), stager);
+  for (const config::StagePattern& item : plan.artifacts.front().stage_patterns) {
+    if (item.origin == config::StagePattern::Origin::built) {
+      stage_built_files(item, plan.workspace, stage, SearchPathEditor(plan.facts.patchelf), stager);
       continue;
     }
     const fs::path root =
-        rule.origin == config::StageRule::Origin::source ? plan.source : plan.workspace.build();
-    const std::set<fs::path> matches = matches_of(rule.pattern, root);
-    if (matches.empty()) stager.mistakes.push_back(matches_nothing(rule, root));
+        item.origin == config::StagePattern::Origin::source ? plan.source : plan.workspace.build();
+    const std::set<fs::path> matches = matches_of(item.pattern, root);
+    if (matches.empty()) stager.mistakes.push_back(matches_nothing(item, root));
     for (const fs::path& match : matches)
-      stager.copy(match, (stage / to_path(rule.to) / match.filename()).lexically_normal(), rule);
+      stager.copy(match, (stage / to_path(item.to) / match.filename()).lexically_normal(), item);
   }
   if (!stager.mistakes.empty()) throw Error(Failure::input, stager.mistakes);
 }
@@ -152,9 +153,9 @@ void merge_stage(const fs::path& from, const fs::path& to, const std::string& py
 
 }  // namespace
 
-void stage_pass(const plan::Plan& plan, const host::Python& python, Log& log) {
+void stage_wheel_build(const plan::Plan& plan, const host::Python& python, Log& log) {
   const plan::Artifact& artifact = plan.artifacts.front();
-  const fs::path stage = plan.workspace.pass_stage();
+  const fs::path stage = plan.workspace.wheel_stage();
   stage_by_patterns(plan, stage);
   if (plan.variant.releases_wheels() && wheels_for(wheels_in(stage), python).empty()) {
     throw Error(Failure::input,

@@ -5,13 +5,13 @@
 
 namespace cuship::package {
 
-/// Fills the stage by the install steps and the rules. A rule copies what it matches by its own
+/// Fills the stage by the install steps and the patterns. A pattern copies what it matches by its own
 /// name: a folder with its contents, and a link with the files beside it that it leads to. Throws one input
-/// error for all rules that match nothing or collide, and one for an archive that would be empty.
+/// error for all patterns that match nothing or collide, and one for an archive that would be empty.
 void stage_release(const plan::Plan& plan, Log& log);
 
-/// Where there is a build for each Python, the rules are applied after each. This does so, and moves what
+/// Where there is a build for each Python, the patterns are applied after each. This does so, and moves what
 /// that build has staged to the release's stage.
-void stage_pass(const plan::Plan& plan, const host::Python& python, Log& log);
+void stage_wheel_build(const plan::Plan& plan, const host::Python& python, Log& log);
 
 }  // namespace cuship::package

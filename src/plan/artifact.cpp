@@ -42,9 +42,9 @@ void plan_main_artifacts(Plan& plan) {
   Artifact& first = plan.artifacts.front();
   if (variant.build_kind() == config::BuildKind::cmake && variant.install)
     first.install = install_steps(plan);
-  first.stage_rules = variant.stage;
-  for (config::StageRule& rule : first.stage_rules)
-    rule.pattern = config::expand(rule.pattern, matrix_variables(plan));
+  first.stage_patterns = variant.stage;
+  for (config::StagePattern& item : first.stage_patterns)
+    item.pattern = config::expand(item.pattern, matrix_variables(plan));
   first.hooks = hook_steps(plan);
 }
 

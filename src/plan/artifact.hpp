@@ -25,7 +25,7 @@ struct Artifact {
 
   // What fills the stage, in this order.
   std::vector<Step> install;
-  std::vector<config::StageRule> stage_rules;
+  std::vector<config::StagePattern> stage_patterns;
   /// The CUDA libraries that the binaries in that stage need are copied here.
   std::optional<fs::path> bundles_for;
   Strings takes;  ///< Patterns for what moves here from the archive's stage, after `before-pack`.

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "plan/interception.hpp"
 #include "plan/parts.hpp"
 #include "plan/spelling.hpp"
-#include "plan/watching.hpp"
 
 namespace cuship::plan {
 namespace {
@@ -161,9 +161,8 @@ void set_layout(const Plan& plan, Variables& variables) {
   // Projects turn this on unless it is given, and it adds the toolkit's folders.
   if (!has(plan.variant.accept, "absolute-runpath", &config::Acceptance::rule))
     variables.set_default("CMAKE_INSTALL_RPATH_USE_LINK_PATH", "OFF");
-  const auto& rules = plan.variant.stage;
-  if (std::any_of(rules.begin(), rules.end(), [](const config::StageRule& rule) {
-        return rule.origin != config::StageRule::Origin::source;
+  if (std::ranges::any_of(plan.variant.stage, [](const config::StagePattern& item) {
+        return item.origin != config::StagePattern::Origin::source;
       })) {
     variables.set_default("CMAKE_BUILD_WITH_INSTALL_RPATH", "ON");  // These files never pass through install.
   }

@@ -1,9 +1,9 @@
 #include "base/quoting.hpp"
 #include "compiler/interception.hpp"
 #include "config/variables.hpp"
+#include "plan/interception.hpp"
 #include "plan/parts.hpp"
 #include "plan/variables.hpp"
-#include "plan/watching.hpp"
 
 namespace cuship::plan {
 namespace {

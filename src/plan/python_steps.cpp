@@ -51,7 +51,7 @@ Strings plan_pip_wheel(Plan& plan) {
                   "--verbose",
                   "--disable-pip-version-check",
                   "--no-clean",
-                  "--config-settings=build-dir=" + to_text(plan.workspace.pass() / "build")};
+                  "--config-settings=build-dir=" + to_text(plan.workspace.wheel_build() / "build")};
   if (!plan.variant.build_isolation) argv.emplace_back("--no-build-isolation");
   return argv;
 }
@@ -67,7 +67,7 @@ Environment python_variables(const Plan& plan, const host::Python& python,
     path.insert(path.size() - inherited_path.size(), folder + path_separator(plan));
   Environment variables = {{"CUSHIP_PYTHON", python_program(python)},
                            {"CUSHIP_PYTHON_VERSION", python.name()},
-                           {windows ? "TMP" : "TMPDIR", to_text(plan.workspace.pass_temporaries())},
+                           {windows ? "TMP" : "TMPDIR", to_text(plan.workspace.wheel_temporaries())},
                            {"PATH", windows ? path : to_text(plan.workspace.python_shims()) + ":" + path}};
   if (windows) variables["TEMP"] = variables["TMP"];
   if (!plan.variant.build_isolation) variables["PIP_NO_BUILD_ISOLATION"] = "0";  // To pip, 0 turns it off.

@@ -35,7 +35,7 @@ Environment own_variables(const CompilePlan& plan) {
   const bool is_copied = plan.variant.build_kind() == config::BuildKind::command;
   variables["CUSHIP_SOURCE"] = to_text(is_copied ? build_folder(plan) : plan.source);
   variables["CUSHIP_STAGE"] =
-      to_text(plan.variant.pythons.empty() ? plan.workspace.stage() : plan.workspace.pass_stage());
+      to_text(plan.variant.pythons.empty() ? plan.workspace.stage() : plan.workspace.wheel_stage());
   if (plan.variant.uses_cuda) variables.merge(list_variables(plan));
   if (plan.facts.toolkit) variables["CUDA_HOME"] = to_text(plan.facts.toolkit->root);
   return variables;

@@ -21,10 +21,10 @@ struct Workspace {
   fs::path unpacked() const { return root / "unpacked"; }
   /// What the build for one Python leaves besides its stage. It starts empty for each, and its paths are the
   /// same for all, so that they do not tell the compiler one Python from another.
-  fs::path pass() const { return root / "pass"; }
-  fs::path python_shims() const { return pass() / "bin"; }
-  fs::path pass_temporaries() const { return pass() / "tmp"; }
-  fs::path pass_stage() const { return pass() / "stage"; }
+  fs::path wheel_build() const { return root / "wheel"; }
+  fs::path python_shims() const { return wheel_build() / "bin"; }
+  fs::path wheel_temporaries() const { return wheel_build() / "tmp"; }
+  fs::path wheel_stage() const { return wheel_build() / "stage"; }
   fs::path log() const { return root / log_name; }
   /// It is there from a build's start to its orderly end.
   fs::path running() const { return root / "running"; }

@@ -26,7 +26,7 @@ bool wants_auditwheel(const config::Variant& variant) {
 bool wants_patchelf(const config::Variant& variant) {
   return variant.os == Os::linux_os &&
          (wants_auditwheel(variant) || variant.bundle_runtime != config::Bundling::none ||
-          has(variant.stage, config::StageRule::Origin::built, &config::StageRule::origin));
+          has(variant.stage, config::StagePattern::Origin::built, &config::StagePattern::origin));
 }
 
 Strings python_requests(const config::Variant& variant) {

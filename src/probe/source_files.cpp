@@ -106,7 +106,7 @@ Findings copy_source_files(const SourceFiles& files, const fs::path& source, con
   if (unreadable.empty()) return {};
   return {{"not-copied",
            "the build goes without what this user cannot read: " + first_few(unreadable, 5),
-           "mend the permissions, or have git ignore what is no part of the project",
+           "fix the permissions, or have git ignore what is no part of the project",
            {to_text(source)}}};
 }
 

@@ -20,7 +20,7 @@ std::optional<Elsewhere> why_not_here(const probe::Prober& prober, const config:
 
 struct Readiness {
   std::optional<plan::Plan> plan;  ///< Unset if not even its facts could be probed.
-  std::vector<Error> blockers;     ///< In the order in which a user should mend them.
+  std::vector<Error> blockers;     ///< In the order in which a user should fix them.
   /// The state of the programs and of the host compiler, whether or not it stops a build.
   Findings advice;
 };

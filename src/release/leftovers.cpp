@@ -50,8 +50,8 @@ std::set<fs::path> installed_paths(const plan::Plan& plan) {
 std::set<fs::path> files_offered_to_stage(const plan::Plan& plan, const fs::path& top) {
   const plan::Artifact& artifact = plan.artifacts.front();
   std::set<fs::path> roots = artifact.install.empty() ? std::set<fs::path>{} : installed_paths(plan);
-  for (const config::StageRule& rule : artifact.stage_rules) {
-    if (rule.origin == config::StageRule::Origin::source || to_path(rule.pattern).is_absolute())
+  for (const config::StagePattern& rule : artifact.stage_patterns) {
+    if (rule.origin == config::StagePattern::Origin::source || to_path(rule.pattern).is_absolute())
       roots.merge(package::matches_of(rule.pattern, plan.source));
   }
   std::set<fs::path> files;

@@ -32,8 +32,8 @@ class Sequence {
         log_(log),
         outcome_(outcome),
         pins_(plan.pins),
-        watch_(plan.workspace),
-        runner_{plan, watch_, monitor::set_up_launcher(plan, &watch_), parallelism, log},
+        interception_(plan.workspace),
+        runner_{plan, interception_, monitor::set_up_launcher(plan, &interception_), parallelism, log},
         driver_(make_driver()) {
     outcome.started = monitor::start_of_use(runner_.launcher);
   }
@@ -97,7 +97,9 @@ class Sequence {
   std::unique_ptr<build::BuildDriver> make_driver() {
     if (plan_.variant.build_kind() == config::BuildKind::cmake)
       return build::make_cmake_driver(plan_, runner_);
-    const auto stage_wheel = [this](const host::Python& python) { package::stage_pass(plan_, python, log_); };
+    const auto stage_wheel = [this](const host::Python& python) {
+      package::stage_wheel_build(plan_, python, log_);
+    };
     return build::make_command_driver(plan_, runner_,
                                       {outputs_in_source(plan_, options_.merge), stage_wheel});
   }
@@ -131,7 +133,7 @@ class Sequence {
     preview_ = driver_->prepare();
     log_.phase("check", [&] {
       if (!plan_.is_shard)
-        log_.check(package::check_patterns_early(plan_, preview_.rules, preview_.has_own_commands));
+        log_.check(package::check_patterns_early(plan_, preview_.ninja_file, preview_.has_own_commands));
       if (preview_.cuda == CudaCompiles::listed) check_commands();
     });
   }
@@ -186,8 +188,9 @@ class Sequence {
     std::vector<launcher::CompileRecord> records = launcher::read_records(runner_.launcher.records());
     log_.check(checks::check_native_cpu(plan_, records));
     // Only the files of the last Python's build are still there.
-    std::erase_if(
-        records, [&](const launcher::CompileRecord& record) { return record.pass != runner_.launcher.pass; });
+    std::erase_if(records, [&](const launcher::CompileRecord& record) {
+      return record.python_index != runner_.launcher.python_index;
+    });
     if (!plan_.variant.uses_cuda) return;
     std::vector<compiler::CompileCommand> commands =
         checks::further_compiles(plan_, records, preview_.commands);
@@ -203,7 +206,7 @@ class Sequence {
         checks::compare_sources(checks::search_sources(plan_, pins_, commands, options), pins_, options);
     // A command may since have removed files, or may have set variables, that its compiles needed.
     for (Finding& finding : sources_.gates.findings) finding.set_severity(Severity::warning);
-    checks::add_stray_compiles(sources_.gates, plan_, watch_.stray_sources());
+    checks::add_stray_compiles(sources_.gates, plan_, interception_.stray_sources());
   }
 
   const plan::Plan& plan_;
@@ -212,7 +215,7 @@ class Sequence {
   Outcome& outcome_;
 
   plan::Pins pins_;  ///< The list and compression that the project really compiles with, once that is known.
-  const monitor::CompileWatch watch_;
+  const monitor::Interception interception_;
   build::StepRunner runner_;
   const std::unique_ptr<build::BuildDriver> driver_;
   build::Preview preview_;
@@ -230,7 +233,7 @@ Outcome run_plan(const plan::Plan& plan, const BuildOptions& options, const Obse
     manifest::require_writable_out(plan.options.out);
     const build::OpenWorkspace workspace(plan, observer.message, options.deadline);
     log.emplace(plan.workspace.log(), observer, options.deadline)
-        .check(manifest::settle_release_folder(plan.options.out));
+        .check(manifest::recover_release_folder(plan.options.out));
     Sequence sequence(plan, options, parallelism, *log, outcome);
     plan.options.shard ? sequence.make_shard(*plan.options.shard) : sequence.make_release();
   } catch (const Error& error) {

@@ -76,7 +76,7 @@ Findings restore_withheld_values(manifest::Manifest& manifest) {
   for (Strings* words : {&variant.cuda_flags, &variant.python_packages}) restore_words(*words, findings);
   for (Strings& command : variant.commands) restore_words(command, findings);
   // A pattern is only checked for a withheld part, which is not put back.
-  for (const config::StageRule& rule : variant.stage) {
+  for (const config::StagePattern& rule : variant.stage) {
     Strings pattern = {rule.pattern};
     restore_words(pattern, findings);
   }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/checkup.hpp"
-#include "init/settle.hpp"
+#include "init/choice_search.hpp"
 #include "readiness/readiness.hpp"
 #include "trial/trial_configure.hpp"
 
@@ -52,16 +52,16 @@ class StarterCheck {
       return {not_checked(error.findings().front().message, error.findings().front().fix, file_)};
     }
     say("Running the project's configure step in a scratch folder; --no-configure leaves this out");
-    const init::Settled settled = init::settle(traits, [&](const init::ProjectTraits& tried) {
+    const init::BestChoices found = init::find_best_choices(traits, [&](const init::ProjectTraits& tried) {
       say("  " + trial_text(tried.choices));
       return try_configure(plan_for(tried));
     });
-    if (settled.problem && settled.problem->rule == "configure-failed" && traits.system == "pip") {
+    if (found.problem && found.problem->rule == "configure-failed" && traits.system == "pip") {
       return {not_checked("its CMake files do not configure without what pip installs for them",
                           "`cuship build` shows whether it holds", file_)};
     }
-    traits = settled.traits;
-    return settled.problem ? Findings{unsettled(*settled.problem)} : Findings{};
+    traits = found.traits;
+    return found.problem ? Findings{would_stop(*found.problem)} : Findings{};
   }
 
   Findings check_libraries(const init::ProjectTraits& traits) const {
@@ -86,7 +86,7 @@ class StarterCheck {
         {.work_parent = resolved(scratch_.path()), .for_audit = true, .is_scratch = true});
   }
 
-  Finding unsettled(const Finding& problem) const {
+  Finding would_stop(const Finding& problem) const {
     const bool is_error_of_cmake = problem.rule == "configure-failed";
     return {
         "unsettled", "a build from this matrix would stop, because " + problem.message,

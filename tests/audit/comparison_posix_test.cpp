@@ -1,7 +1,7 @@
 #include "audit/gates/comparison.hpp"
 
 #include "audit/gates/gate_search.hpp"
-#include "audit/gates/row_change.hpp"
+#include "audit/gates/line_change.hpp"
 #include "audit/requests.hpp"
 
 namespace cuship::audit {
@@ -155,17 +155,17 @@ TEST_F(GateComparison, AFileThatCannotBePreprocessedIsReportedAndKeepsItsSuspect
   EXPECT_THAT(gates.findings[0].message, HasSubstr("generated.h"));
 }
 
-TEST(RowChange, TellsADecisionFromAValue) {
+TEST(LineChange, TellsADecisionFromAValue) {
   const auto change = [](const std::string& row) {
     return change_between(replace_all(row, "A", "750"), 750, replace_all(row, "A", "900"), 900);
   };
-  EXPECT_EQ(change("if (A >= 700) f();"), RowChange::none);
-  EXPECT_EQ(change("if ((A) >= (800)) f();"), RowChange::code);
-  EXPECT_EQ(change("if (800 <= A) f();"), RowChange::code);
-  EXPECT_EQ(change("if (A >= 700 + 100) f();"), RowChange::value);
-  EXPECT_EQ(change("printf(\"%d\", A);"), RowChange::value);
-  EXPECT_EQ(change_between("f(1);", 750, "f( 1 );", 900), RowChange::none);
-  EXPECT_EQ(change_between("f(1);", 750, "f(2);", 900), RowChange::code);
+  EXPECT_EQ(change("if (A >= 700) f();"), LineChange::none);
+  EXPECT_EQ(change("if ((A) >= (800)) f();"), LineChange::code);
+  EXPECT_EQ(change("if (800 <= A) f();"), LineChange::code);
+  EXPECT_EQ(change("if (A >= 700 + 100) f();"), LineChange::value);
+  EXPECT_EQ(change("printf(\"%d\", A);"), LineChange::value);
+  EXPECT_EQ(change_between("f(1);", 750, "f( 1 );", 900), LineChange::none);
+  EXPECT_EQ(change_between("f(1);", 750, "f(2);", 900), LineChange::code);
 }
 
 }  // namespace

@@ -151,7 +151,7 @@ TEST(VariantKeys, StageTakesPatternsAndInstall) {
   EXPECT_TRUE(variant.install);
   ASSERT_EQ(variant.stage.size(), 2U);
   EXPECT_EQ(variant.stage[0].to, "lib");
-  EXPECT_EQ(variant.stage[1].origin, config::StageRule::Origin::source);
+  EXPECT_EQ(variant.stage[1].origin, config::StagePattern::Origin::source);
   EXPECT_THAT(refusal_of("stage: [{from: a, to: ../b}]"), HasSubstr("leads outside"));
   EXPECT_THAT(refusal_of("stage: [../x]"), HasSubstr("leads outside"));
   EXPECT_EQ(variant_of("stage: [/etc/x]").stage.at(0).pattern, "/etc/x");

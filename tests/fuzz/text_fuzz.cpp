@@ -33,10 +33,10 @@ void read_preprocessed(const std::string& text) {
   launcher::files_named_in(text);
   launcher::hidden_input_in(text);
   launcher::asks_for_positions(text);
-  launcher::with_steady_rows(text);
-  launcher::with_steady_positions(text);
+  launcher::with_padded_files(text);
+  launcher::with_normalised_positions(text);
   const audit::UnitText unit(text, "/absent");
-  for (const audit::Row& row : unit.rows()) unit.next_live_line(row.from);
+  for (const audit::TextLine& text_line : unit.text_lines()) unit.next_live_line(text_line.from);
 }
 
 void read_tool_output(const std::string& text) {

@@ -8,14 +8,14 @@ namespace {
 TEST(Annotations, EscapeTextAndNameFilesFromTheWorkspace) {
   const Scratch scratch;
   const std::string file = to_text(scratch.write("src/a,b.cu", ""));
-  Findings findings = {{"low-memory", "100%\r\n::error::x", "mend it", {file, 3, 7}},
+  Findings findings = {{"low-memory", "100%\r\n::error::x", "fix it", {file, 3, 7}},
                        {"action-copied", "m", "", {"<built-in>/p.yaml", 2}}};
   findings[0].rule = "a:b";
   findings[1].rule = "";
   EXPECT_THAT(
       github::annotation_lines(findings, scratch.path()),
       ElementsAre(
-          "::warning title=a%3Ab,file=src/a%2Cb.cu,line=3,col=7::100%25%0D%0A::error::x%0AFix: mend it",
+          "::warning title=a%3Ab,file=src/a%2Cb.cu,line=3,col=7::100%25%0D%0A::error::x%0AFix: fix it",
           "::notice title=cuship::<built-in>/p.yaml:2: m"));
 }
 

@@ -100,7 +100,7 @@ TEST(ProjectTraits, AMakefileIsInstalledOnlyIfItCanBeToldWhere) {
               ElementsAre("make", "install", "prefix=${CUSHIP_STAGE}"));
   EXPECT_THAT(commands("# Honour $(DESTDIR) one day.\ninstall:\n\tcp a /usr/bin\n"),
               ElementsAre(ElementsAre("make")));
-  EXPECT_EQ(starter_variant(scratch).stage.at(0).origin, config::StageRule::Origin::built);
+  EXPECT_EQ(starter_variant(scratch).stage.at(0).origin, config::StagePattern::Origin::built);
 }
 
 TEST(ProjectTraits, AMakefileGetsItsSwitchItsCompilerAndTheList) {

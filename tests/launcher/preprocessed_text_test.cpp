@@ -9,7 +9,7 @@ std::string text_with(const std::string& header, const std::string& folder = "sr
          "\n# 2 \"" + folder + "/k.cu\" 2\n__global__ void k() {}\n";
 }
 
-std::ptrdiff_t row_of_kernel(const std::string& text) {
+std::ptrdiff_t line_of_kernel(const std::string& text) {
   return std::ranges::count(text.substr(0, text.find("__global__")), '\n');
 }
 
@@ -32,15 +32,17 @@ TEST(PreprocessedText, FindsWhatMakesTheAssemblerReadAFile) {
 }
 
 TEST(PreprocessedText, AnEditInOneFileMovesNoRowOfTheNext) {
-  for (const auto steady : {launcher::with_steady_rows, launcher::with_steady_positions})
-    EXPECT_EQ(row_of_kernel(steady(text_with(""))), row_of_kernel(steady(text_with("int a;\n\nint b;"))));
+  for (const auto normalised : {launcher::with_padded_files, launcher::with_normalised_positions})
+    EXPECT_EQ(line_of_kernel(normalised(text_with(""))),
+              line_of_kernel(normalised(text_with("int a;\n\nint b;"))));
 }
 
 TEST(PreprocessedText, SteadyPositionsForgetFoldersAndBlankRowsButNotWhatARawStringHolds) {
-  EXPECT_EQ(launcher::with_steady_positions(text_with("int a;", "one")),
-            launcher::with_steady_positions(text_with("\n\n  int a;", "two")));
+  EXPECT_EQ(launcher::with_normalised_positions(text_with("int a;", "one")),
+            launcher::with_normalised_positions(text_with("\n\n  int a;", "two")));
   const std::string literal = "R\"(\n\n  constexpr {\n# 5 \"x/y\"\n)\"";
-  EXPECT_THAT(launcher::with_steady_positions(text_with("auto s = " + literal + ";")), HasSubstr(literal));
+  EXPECT_THAT(launcher::with_normalised_positions(text_with("auto s = " + literal + ";")),
+              HasSubstr(literal));
 }
 
 }  // namespace cuship::test

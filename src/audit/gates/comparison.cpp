@@ -13,12 +13,12 @@ namespace {
 struct Question {
   const CudaFile* file = nullptr;
   Substitution substitution;
-  std::size_t changed_rows = 0;
+  std::size_t changed_lines = 0;
   std::vector<Gate> gates;
   enum class Answer { not_asked, same_code, other_code } answer = Answer::not_asked;
 
   static auto fields(auto& self) {
-    return std::tie(self.substitution, self.changed_rows, self.gates, self.answer);
+    return std::tie(self.substitution, self.changed_lines, self.gates, self.answer);
   }
 };
 
@@ -56,7 +56,7 @@ FileResult compare_texts(const CudaFile& file, const std::vector<int>& gpus,
       try {
         const TextDifference difference = comparison.difference(substitution);
         for (const bool suspected : {false, true}) {
-          Question question{&file, substitution, difference.changed_rows(suspected)};
+          Question question{&file, substitution, difference.changed_lines(suspected)};
           std::ranges::copy_if(difference.gates(), std::back_inserter(question.gates),
                                [&](const Gate& gate) { return gate.suspected == suspected; });
           if (!question.gates.empty()) questions.push_back(std::move(question));
@@ -116,9 +116,9 @@ std::vector<Question*> next_questions(std::vector<Question>& questions, Gates& g
 
 /// The front end costs several times what the preprocessor does. One file whose code differs confirms a gate,
 /// so files are asked in growing batches, and only until each gate is confirmed or has no file left. The
-/// more rows of a file differ, the likelier it is that one of them is used.
+/// more lines of a file differ, the likelier it is that one of them is used.
 void ask_front_end(std::vector<Question>& questions, Gates& gates, const ComparisonOptions& options) {
-  std::ranges::stable_sort(questions, std::greater{}, &Question::changed_rows);
+  std::ranges::stable_sort(questions, std::greater{}, &Question::changed_lines);
   for (int width = 1;; width *= 2) {
     const std::vector<Question*> batch = next_questions(questions, gates, width);
     if (batch.empty()) return;

@@ -68,12 +68,12 @@ bool DevicePass::make_clangs_commands(const CompileGroup& unit, cuda::Arch arch)
                           "-Xclang", "-disable-llvm-passes", "-x", "cuda", "-"});
   const ProcessResult result = run(front_end_);
   driver_errors_ = complaint_in(result);
-  const Strings rows = split(result.errors, "\n");
-  const auto row = std::ranges::find_if(
-      rows, [](const std::string& text) { return contains(text, "\"-fcuda-is-device\""); });
-  if (!result.ok() || contains(result.errors, " error: ") || row == rows.end()) return false;
-  clang_version_ = rows.front();
-  front_end_.argv = shell_words(*row);
+  const Strings lines = split(result.errors, "\n");
+  const auto line = std::ranges::find_if(
+      lines, [](const std::string& text) { return contains(text, "\"-fcuda-is-device\""); });
+  if (!result.ok() || contains(result.errors, " error: ") || line == lines.end()) return false;
+  clang_version_ = lines.front();
+  front_end_.argv = shell_words(*line);
   front_end_.argv.pop_back();  // This is the input. A later -x and -o overrule the others.
   front_end_.unset = {compiler::watch_log_variable};
   front_end_.env.erase(compiler::watch_log_variable);

@@ -51,33 +51,34 @@ GatePlace GateTracer::the_line_itself(SourceLine line) {
 
 std::optional<GateTracer::Definition> GateTracer::differing_definition(std::string_view macro) const {
   for (const auto& [text, rival] : {std::pair(&other_, &one_), std::pair(&one_, &other_)}) {
-    const std::vector<Row>& rivals = rival->definitions_of(macro);
-    for (const Row& row : text->definitions_of(macro)) {
-      if (!has(rivals, row.text, &Row::text)) return Definition{&row, text};
+    const std::vector<TextLine>& rivals = rival->definitions_of(macro);
+    for (const TextLine& text_line : text->definitions_of(macro)) {
+      if (!has(rivals, text_line.text, &TextLine::text)) return Definition{&text_line, text};
     }
   }
   return std::nullopt;
 }
 
-/// Follows the macros that `code` names, and theirs in turn, to the nearest that differs. If that is CUDA's
-/// or the compiler's, the cause is the project's last macro on the way, or `code` itself, which has no row.
+/// Follows the macros that `code` names, and theirs in turn, to the nearest one whose definition differs
+/// between the two texts. If that macro is CUDA's or the compiler's, the cause is the last of the project's
+/// macros on the way. If there is none, the cause is `code` itself, and the result has a null `text_line`.
 std::optional<GateTracer::Definition> GateTracer::cause_among_macros(std::string_view code) const {
-  const auto is_projects = [&](const Row& row) {
-    return !row.from.file.starts_with('<') && !one_.is_cuda_header(row.from.file) &&
-           !other_.is_cuda_header(row.from.file);
+  const auto is_projects = [&](const TextLine& text_line) {
+    return !text_line.from.file.starts_with('<') && !one_.is_cuda_header(text_line.from.file) &&
+           !other_.is_cuda_header(text_line.from.file);
   };
   std::optional<Definition> by_way_of_cuda;
   std::set<std::string_view> seen;
-  for (std::deque<std::pair<std::string_view, const Row*>> pending{{code, nullptr}}; !pending.empty();
+  for (std::deque<std::pair<std::string_view, const TextLine*>> pending{{code, nullptr}}; !pending.empty();
        pending.pop_front()) {
     const auto [text, last_own] = pending.front();
     for (const std::string_view name : identifiers_in(text)) {
       if (!seen.insert(name).second) continue;
       const auto differing = differing_definition(name);
-      if (differing && is_projects(*differing->row)) return differing;
+      if (differing && is_projects(*differing->text_line)) return differing;
       if (differing && !by_way_of_cuda) by_way_of_cuda = Definition{last_own};
-      for (const Row& row : other_.definitions_of(name))
-        pending.emplace_back(row.text, is_projects(row) ? &row : last_own);
+      for (const TextLine& text_line : other_.definitions_of(name))
+        pending.emplace_back(text_line.text, is_projects(text_line) ? &text_line : last_own);
     }
   }
   return by_way_of_cuda;
@@ -109,9 +110,9 @@ GatePlace GateTracer::place_of_changed_line(SourceLine line) {
     if (!trim(text).starts_with('#')) (code += text.substr(0, text.find("//"))) += ' ';
   }
   const std::optional<Definition> cause = cause_among_macros(code);
-  if (!cause || cause->row == nullptr) return the_line_itself(line);
-  return cause->only_in != nullptr ? place_of_extra_line(*cause->only_in, cause->row->from)
-                                   : the_line_itself(cause->row->from);
+  if (!cause || cause->text_line == nullptr) return the_line_itself(line);
+  return cause->only_in != nullptr ? place_of_extra_line(*cause->only_in, cause->text_line->from)
+                                   : the_line_itself(cause->text_line->from);
 }
 
 }  // namespace cuship::audit

@@ -32,7 +32,7 @@ class GateTracer {
 
   /// A macro's definition, and the text that alone has it.
   struct Definition {
-    const Row* row = nullptr;
+    const TextLine* text_line = nullptr;
     const UnitText* only_in = nullptr;
   };
 

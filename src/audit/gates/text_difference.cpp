@@ -1,31 +1,31 @@
 #include "audit/gates/text_difference.hpp"
 
 #include "audit/gates/gate_places.hpp"
-#include "audit/gates/row_change.hpp"
+#include "audit/gates/line_change.hpp"
 #include "audit/gates/source_set.hpp"
 
 namespace cuship::audit {
 namespace {
 
-std::vector<const Row*> rows_outside_cuda(const UnitText& text, const UnitText& other) {
-  std::vector<const Row*> rows;
+std::vector<const TextLine*> text_lines_outside_cuda(const UnitText& text, const UnitText& other) {
+  std::vector<const TextLine*> text_lines;
   std::string_view file;
   bool in_cuda_header = false;
-  for (const Row& row : text.rows()) {
-    if (row.from.file.data() != file.data()) {
-      file = row.from.file;
+  for (const TextLine& text_line : text.text_lines()) {
+    if (text_line.from.file.data() != file.data()) {
+      file = text_line.from.file;
       in_cuda_header = text.is_cuda_header(file) || other.is_cuda_header(file);
     }
-    rows.push_back(in_cuda_header ? nullptr : &row);
+    text_lines.push_back(in_cuda_header ? nullptr : &text_line);
   }
-  return rows;
+  return text_lines;
 }
 
 /// How often each line is still to come.
-std::map<SourceLine, int> line_counts(const std::vector<const Row*>& rows) {
+std::map<SourceLine, int> line_counts(const std::vector<const TextLine*>& text_lines) {
   std::map<SourceLine, int> counts;
-  for (const Row* row : rows) {
-    if (row != nullptr) ++counts[row->from];
+  for (const TextLine* text_line : text_lines) {
+    if (text_line != nullptr) ++counts[text_line->from];
   }
   return counts;
 }
@@ -40,10 +40,10 @@ TextDifference::TextDifference(const UnitText& built, cuda::Arch built_arch, con
   for (Match& match : matches_) {
     const bool in_both = match.built != nullptr && match.own != nullptr;
     if (in_both && match.built->text == match.own->text) continue;
-    const RowChange change = in_both ? change_between(match.built->text, built_arch.number * 10,
-                                                      match.own->text, own_arch.number * 10)
-                                     : RowChange::code;
-    if (change == RowChange::none) continue;
+    const LineChange change = in_both ? change_between(match.built->text, built_arch.number * 10,
+                                                       match.own->text, own_arch.number * 10)
+                                      : LineChange::code;
+    if (change == LineChange::none) continue;
     const GatePlace place = in_both                ? tracer.place_of_changed_line(match.own->from)
                             : match.own != nullptr ? tracer.place_of_extra_line(own, match.own->from)
                                                    : tracer.place_of_extra_line(built, match.built->from);
@@ -52,22 +52,22 @@ TextDifference::TextDifference(const UnitText& built, cuda::Arch built_arch, con
     if (is_new) name->second = source_name(file, source_root);
     match.gate = add_gate({.location = {name->second, place.at.line},
                            .condition = place.condition,
-                           .suspected = change == RowChange::value || is_in_python_package(file)});
+                           .suspected = change == LineChange::value || is_in_python_package(file)});
   }
 }
 
-/// Pairs the rows that come from the same line. CUDA's own rows are taken from the GPU's own text alone.
+/// Pairs the lines that come from the same line. CUDA's own lines are taken from the GPU's own text alone.
 void TextDifference::align(const UnitText& built, const UnitText& own) {
-  std::vector<const Row*> left = rows_outside_cuda(built, own);
+  std::vector<const TextLine*> left = text_lines_outside_cuda(built, own);
   std::erase(left, nullptr);
-  const std::vector<const Row*> right = rows_outside_cuda(own, built);
+  const std::vector<const TextLine*> right = text_lines_outside_cuda(own, built);
   std::map<SourceLine, int> left_to_come = line_counts(left);
   std::map<SourceLine, int> right_to_come = line_counts(right);
   for (std::size_t i = 0, j = 0; i < left.size() || j < right.size();) {
     Match match{i < left.size() ? left[i] : nullptr, j < right.size() ? right[j] : nullptr};
     if (j < right.size() && match.own == nullptr) {
-      const Row* cuda_row = &own.rows()[j++];
-      matches_.push_back({cuda_row, cuda_row});
+      const TextLine* cuda_text_line = &own.text_lines()[j++];
+      matches_.push_back({cuda_text_line, cuda_text_line});
       continue;
     }
     if (match.built != nullptr && match.own != nullptr && match.built->from != match.own->from) {
@@ -94,7 +94,7 @@ bool TextDifference::differs(const Match& match, bool suspected) const {
   return match.gate && gates_[*match.gate].suspected == suspected;
 }
 
-std::size_t TextDifference::changed_rows(bool suspected) const {
+std::size_t TextDifference::changed_lines(bool suspected) const {
   return static_cast<std::size_t>(
       std::ranges::count_if(matches_, [&](const Match& match) { return differs(match, suspected); }));
 }
@@ -102,11 +102,11 @@ std::size_t TextDifference::changed_rows(bool suspected) const {
 std::pair<std::string, std::string> TextDifference::texts_to_compile(bool suspected) const {
   const std::string one_system_header = "# 1 \"unit.cu\"\n# 1 \"unit.h\" 1 3\n";
   std::pair<std::string, std::string> texts{one_system_header, one_system_header};
-  std::ptrdiff_t lead = 0;  // How many rows more the first text has.
-  const auto add = [](std::string& text, const Row* row) -> std::ptrdiff_t {
-    if (row == nullptr) return 0;
-    (text += row->text) += '\n';
-    return std::ranges::count(row->text, '\n') + 1;
+  std::ptrdiff_t lead = 0;  // How many lines more the first text has.
+  const auto add = [](std::string& text, const TextLine* text_line) -> std::ptrdiff_t {
+    if (text_line == nullptr) return 0;
+    (text += text_line->text) += '\n';
+    return std::ranges::count(text_line->text, '\n') + 1;
   };
   for (const Match& match : matches_) {
     const bool shared = !differs(match, suspected);

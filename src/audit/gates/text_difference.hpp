@@ -18,18 +18,18 @@ class TextDifference {
 
   /// The places that decide the differences outside CUDA's own headers. They have no sides.
   const std::vector<Gate>& gates() const { return gates_; }
-  /// How many rows differ by the certain gates, or by the suspected ones.
-  std::size_t changed_rows(bool suspected) const;
+  /// How many lines differ by the certain gates, or by the suspected ones.
+  std::size_t changed_lines(bool suspected) const;
 
-  /// Two texts for the front end: the GPU's own, and the same with the built architecture's side of each
-  /// certain gate, or of each suspected one. What they share stands on the same rows, since the IR holds
-  /// positions.
+  /// Two texts for the front end. The first is that of the GPU's own architecture. The second differs from it
+  /// only at the certain gates, or only at the suspected ones, where it has the built architecture's code.
+  /// Shared code stands on the same line numbers in both, since the IR holds positions.
   std::pair<std::string, std::string> texts_to_compile(bool suspected) const;
 
  private:
   struct Match {
-    const Row* built = nullptr;
-    const Row* own = nullptr;
+    const TextLine* built = nullptr;
+    const TextLine* own = nullptr;
     std::optional<std::size_t> gate;  ///< Unset where there is no difference that counts.
   };
 

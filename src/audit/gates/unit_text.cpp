@@ -10,13 +10,13 @@ UnitText::UnitText(std::string_view text, fs::path folder)
     : folder_(std::move(folder)), file_(files_.try_emplace("").first) {
   while (!text.empty()) {
     const std::size_t end = std::min(text.find('\n'), text.size());
-    const std::string_view row = trim(text.substr(0, end));
+    const std::string_view text_line = trim(text.substr(0, end));
     text.remove_prefix(std::min(end + 1, text.size()));
-    if (const auto marker = compiler::read_line_marker(row)) {
+    if (const auto marker = compiler::read_line_marker(text_line)) {
       read_marker(*marker);
       continue;
     }
-    if (!row.empty()) read_row(row);
+    if (!text_line.empty()) read_text_line(text_line);
     ++line_;
   }
 }
@@ -35,17 +35,18 @@ void UnitText::read_marker(const compiler::LineMarker& marker) {
   if (left->second.included_at.line == 0) left->second.included_at = {file_->first, line_ - 1};
 }
 
-void UnitText::read_row(std::string_view row) {
+void UnitText::read_text_line(std::string_view text_line) {
   const SourceLine here{file_->first, line_};
   if (!file_->second.cuda_header) file_->second.live_lines.insert(line_);
-  if (row.starts_with("#define ") || row.starts_with("#undef ")) {
-    const std::string_view rest = row.substr(row.find(' ') + 1);
-    definitions_[std::string(rest.substr(0, rest.find_first_of(" (")))].push_back({here, std::string(row)});
-  } else if (!rows_.empty() && rows_.back().from == here) {
+  if (text_line.starts_with("#define ") || text_line.starts_with("#undef ")) {
+    const std::string_view rest = text_line.substr(text_line.find(' ') + 1);
+    definitions_[std::string(rest.substr(0, rest.find_first_of(" (")))].push_back(
+        {here, std::string(text_line)});
+  } else if (!text_lines_.empty() && text_lines_.back().from == here) {
     // A macro from a system header, or a _Pragma, breaks its line into pieces.
-    (rows_.back().text += '\n') += row;
+    (text_lines_.back().text += '\n') += text_line;
   } else {
-    rows_.push_back({here, std::string(row)});
+    text_lines_.push_back({here, std::string(text_line)});
   }
 }
 
@@ -64,8 +65,8 @@ bool UnitText::is_cuda_folder(const fs::path& folder) {
   return cuda_folders_[folder] = holds;
 }
 
-const std::vector<Row>& UnitText::definitions_of(std::string_view macro) const {
-  static const std::vector<Row> none;
+const std::vector<TextLine>& UnitText::definitions_of(std::string_view macro) const {
+  static const std::vector<TextLine> none;
   const auto found = definitions_.find(std::string(macro));
   return found == definitions_.end() ? none : found->second;
 }

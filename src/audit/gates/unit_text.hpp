@@ -23,7 +23,8 @@ struct SourceLine {
   auto operator<=>(const SourceLine&) const = default;
 };
 
-struct Row {
+/// A line of the preprocessed text, and the line of source that it came from.
+struct TextLine {
   SourceLine from;
   std::string text;
 };
@@ -37,9 +38,9 @@ class UnitText {
   UnitText& operator=(const UnitText&) = delete;
 
   /// One for each time that a line gave code.
-  const std::vector<Row>& rows() const { return rows_; }
+  const std::vector<TextLine>& text_lines() const { return text_lines_; }
   /// Each #define and #undef of the macro, in order.
-  const std::vector<Row>& definitions_of(std::string_view macro) const;
+  const std::vector<TextLine>& definitions_of(std::string_view macro) const;
 
   /// Whether the file is one of CUDA's own headers, CCCL's and Clang's included, or was included by one.
   bool is_cuda_header(std::string_view file) const;
@@ -60,13 +61,13 @@ class UnitText {
   using Files = std::map<std::string, File, std::less<>>;
 
   void read_marker(const compiler::LineMarker& marker);
-  void read_row(std::string_view row);
+  void read_text_line(std::string_view text_line);
   bool is_cuda_folder(const fs::path& folder);
 
   fs::path folder_;
   Files files_;
-  std::vector<Row> rows_;
-  std::unordered_map<std::string, std::vector<Row>> definitions_;
+  std::vector<TextLine> text_lines_;
+  std::unordered_map<std::string, std::vector<TextLine>> definitions_;
   std::map<fs::path, bool> cuda_folders_;
 
   // Where the reading stands.

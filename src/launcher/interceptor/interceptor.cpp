@@ -33,8 +33,8 @@ void leave_environment(char** environment) {
   *ours = '\0';
 }
 
-/// Not so once the build has ended, nor for another user, who must not write to the build's cache. The kernel
-/// is asked directly, since fakeroot changes the C library's answers.
+/// Whether the build that preloaded this library still runs, and belongs to this user. Another user must not
+/// write to its cache. The kernel is asked directly, since fakeroot changes the C library's answers.
 bool is_own_file(const char* path) {
   struct stat status {};
   return syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0 && status.st_uid == syscall(SYS_geteuid);
@@ -50,7 +50,8 @@ bool is_own_file(const char* path) {
   if (std::strcmp(cuship::compiler::last_name_in(started_as), "ldd") == 0) leave_environment(environment);
   if (cuship == nullptr || settings == nullptr || !names_compiler(started_as) || !is_own_file(settings))
     return;
-  // A script of such a name is left to run. The compiler that it starts is met in turn.
+  // A script that has a compiler's name is not intercepted. This library is loaded into the real compiler
+  // that it starts, and intercepts that.
   char program[PATH_MAX] = {};
   if (readlink("/proc/self/exe", program, sizeof program - 1) < 0 || !names_compiler(program)) return;
 

@@ -125,7 +125,7 @@ void note_open(int folder, const char* path, int flags, int file) {
                     .size = static_cast<std::uint64_t>(status.st_size),
                     .modified = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec});
   }
-  // What a file held before it was opened for writing is an input that no event shows.
+  // A file that is opened for writing and not emptied may also be read, and no event would show that.
   const bool keeps_contents = S_ISREG(status.st_mode) && (status.st_size > 0 || (flags & O_APPEND) != 0);
   note_at(folder, path, keeps_contents ? Seen::unfollowed : Seen::written);
 }

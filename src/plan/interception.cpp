@@ -1,4 +1,4 @@
-#include "plan/watching.hpp"
+#include "plan/interception.hpp"
 
 #include <fmt/format.h>
 
@@ -34,7 +34,7 @@ Step compile_step(const CompilePlan& plan, std::string name, Strings argv) {
   return step;
 }
 
-Step unwatched(Step step) {
+Step as_run_by_hand(Step step) {
   for (const char* name : {"LD_PRELOAD", "NVCC_PREPEND_FLAGS", compiler::intercept_program_variable,
                            compiler::intercept_settings_variable})
     step.env.erase(name);

@@ -11,16 +11,16 @@
 
 namespace cuship::monitor {
 
-class CompileWatch {
+class Interception {
  public:
   /// The workspace must be open.
-  explicit CompileWatch(const plan::Workspace& workspace);
-  ~CompileWatch();
-  CompileWatch(const CompileWatch&) = delete;
-  CompileWatch& operator=(const CompileWatch&) = delete;
+  explicit Interception(const plan::Workspace& workspace);
+  ~Interception();
+  Interception(const Interception&) = delete;
+  Interception& operator=(const Interception&) = delete;
 
   /// `step`, ready to run.
-  plan::Step watched(const plan::Step& step) const;
+  plan::Step applied_to(const plan::Step& step) const;
   /// What the launcher must take out of NVCC_PREPEND_FLAGS.
   std::string stray_flag() const;
   /// For LauncherSettings.

@@ -1,4 +1,4 @@
-#include "audit/gates/row_change.hpp"
+#include "audit/gates/line_change.hpp"
 
 #include <optional>
 
@@ -59,20 +59,20 @@ std::optional<bool> comparison_result(const Tokens& tokens, std::size_t at) {
 
 }  // namespace
 
-RowChange change_between(std::string_view one, int one_value, std::string_view other, int other_value) {
+LineChange change_between(std::string_view one, int one_value, std::string_view other, int other_value) {
   const Tokens before = without_parenthesised_numbers(tokens_of(one));
   const Tokens after = without_parenthesised_numbers(tokens_of(other));
-  if (before.size() != after.size()) return RowChange::code;
-  RowChange change = RowChange::none;
+  if (before.size() != after.size()) return LineChange::code;
+  LineChange change = LineChange::none;
   for (std::size_t i = 0; i < before.size(); ++i) {
     if (before[i] == after[i]) continue;
     if (replace_all(std::string(before[i]), std::to_string(one_value), std::to_string(other_value)) !=
         after[i])
-      return RowChange::code;
+      return LineChange::code;
     const std::size_t sign = comparison_result(before, i + 1) || i == 0 ? i + 1 : i - 1;
     const std::optional<bool> result = comparison_result(before, sign);
-    if (result != comparison_result(after, sign)) return RowChange::code;
-    if (!result) change = RowChange::value;
+    if (result != comparison_result(after, sign)) return LineChange::code;
+    if (!result) change = LineChange::value;
   }
   return change;
 }

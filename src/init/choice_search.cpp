@@ -1,4 +1,4 @@
-#include "init/settle.hpp"
+#include "init/choice_search.hpp"
 
 #include "init/build_files.hpp"
 #include "init/remedies.hpp"
@@ -29,8 +29,8 @@ class Search {
   explicit Search(const std::function<Trial(const ProjectTraits&)>& try_out) : try_out_(try_out) {}
 
   void visit(const ProjectTraits& traits, const Trial* before) {
-    const bool is_settled = best_ && best_->trial.result == Trial::Result::pin_holds;
-    if (is_settled || tried_.size() == most_trials || has(tried_, traits.choices)) return;
+    const bool is_done = best_ && best_->trial.result == Trial::Result::pin_holds;
+    if (is_done || tried_.size() == most_trials || has(tried_, traits.choices)) return;
     tried_.push_back(traits.choices);
     const Attempt attempt{traits, try_out_(traits)};
     const bool is_news = before == nullptr || !ends_alike(*before, attempt.trial);
@@ -72,7 +72,8 @@ void learn_from_targets(const std::vector<CmakeTarget>& targets, ProjectTraits& 
 
 }  // namespace
 
-Settled settle(const ProjectTraits& guess, const std::function<Trial(const ProjectTraits&)>& try_out) {
+BestChoices find_best_choices(const ProjectTraits& guess,
+                              const std::function<Trial(const ProjectTraits&)>& try_out) {
   ProjectTraits start = guess;
   start.choices.list = {};  // Most projects need no help with the list.
   Search search(try_out);
@@ -80,14 +81,14 @@ Settled settle(const ProjectTraits& guess, const std::function<Trial(const Proje
   start.choices.cuda_switch.clear();  // It may belong to a part of the project that is not built.
   search.visit(start, nullptr);
   const Attempt& best = search.best();
-  Settled settled{best.traits};
-  if (best.trial.result != Trial::Result::pin_holds) settled.problem = best.trial.problem;
+  BestChoices found{best.traits};
+  if (best.trial.result != Trial::Result::pin_holds) found.problem = best.trial.problem;
   if (best.trial.result < Trial::Result::other_list) {
-    settled.traits.choices.list = guess.choices.list;
+    found.traits.choices.list = guess.choices.list;
   } else {
-    learn_from_targets(best.trial.targets, settled.traits);
+    learn_from_targets(best.trial.targets, found.traits);
   }
-  return settled;
+  return found;
 }
 
 }  // namespace cuship::init

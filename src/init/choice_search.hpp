@@ -10,12 +10,13 @@
 
 namespace cuship::init {
 
-struct Settled {
+struct BestChoices {
   ProjectTraits traits;
   std::optional<Finding> problem;  ///< What a build would still stop with.
 };
 
 /// `try_out` configures the project as the matrix for the given traits would.
-Settled settle(const ProjectTraits& guess, const std::function<Trial(const ProjectTraits&)>& try_out);
+BestChoices find_best_choices(const ProjectTraits& guess,
+                              const std::function<Trial(const ProjectTraits&)>& try_out);
 
 }  // namespace cuship::init

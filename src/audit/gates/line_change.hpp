@@ -4,13 +4,13 @@
 
 namespace cuship::audit {
 
-enum class RowChange {
+enum class LineChange {
   none,   ///< The tokens are the same, or compare the architecture with a number to the same result.
   value,  ///< Only the architecture's number stands in them, and nothing shows what it is for.
   code,
 };
 
 /// How one preprocessed line differs between two architectures, which are given as values of __CUDA_ARCH__.
-RowChange change_between(std::string_view one, int one_value, std::string_view other, int other_value);
+LineChange change_between(std::string_view one, int one_value, std::string_view other, int other_value);
 
 }  // namespace cuship::audit

@@ -1,14 +1,14 @@
-#include "monitor/compile_watch.hpp"
+#include "monitor/interception.hpp"
 
 #include <set>
 
 #include "compiler/compile_line.hpp"
 #include "monitor/preloads.hpp"
-#include "plan/watching.hpp"
+#include "plan/interception.hpp"
 
 namespace cuship::monitor {
 
-CompileWatch::CompileWatch(const plan::Workspace& workspace)
+Interception::Interception(const plan::Workspace& workspace)
     : folder_(install_preloads()), nvcc_log_(plan::nvcc_log_in(to_text(folder_), workspace)) {
   if (on_windows) return;
   // nvcc fails if it cannot write its log, and it may run as another user.
@@ -16,25 +16,25 @@ CompileWatch::CompileWatch(const plan::Workspace& workspace)
   fs::permissions(nvcc_log_, fs::perms::group_write | fs::perms::others_write, fs::perm_options::add);
 }
 
-CompileWatch::~CompileWatch() {
+Interception::~Interception() {
   if (!on_windows) remove_tree(nvcc_log_);
 }
 
-plan::Step CompileWatch::watched(const plan::Step& step) const {
+plan::Step Interception::applied_to(const plan::Step& step) const {
   return plan::filled_in(step, plan::temporary_placeholder, to_text(folder_));
 }
 
-std::string CompileWatch::stray_flag() const { return plan::nvcc_log_flag(nvcc_log_); }
+std::string Interception::stray_flag() const { return plan::nvcc_log_flag(nvcc_log_); }
 
-fs::path CompileWatch::watcher() const { return on_windows ? fs::path() : folder_ / watcher_name; }
+fs::path Interception::watcher() const { return on_windows ? fs::path() : folder_ / watcher_name; }
 
-Strings CompileWatch::stray_sources() const {
+Strings Interception::stray_sources() const {
   std::set<std::string> found;
-  // One row for each phase: "source , phase , inputs , ...". cicc is the device compiler.
-  for (const std::string& row : split(read_if_readable(nvcc_log_).value_or(""), "\n")) {
-    const auto phase = row.find(" , cicc , ");
+  // One line for each phase: "source , phase , inputs , ...". cicc is the device compiler.
+  for (const std::string& line : split(read_if_readable(nvcc_log_).value_or(""), "\n")) {
+    const auto phase = line.find(" , cicc , ");
     if (phase == std::string::npos) continue;
-    const fs::path source = to_path(trim(row.substr(0, phase))).lexically_normal();
+    const fs::path source = to_path(trim(line.substr(0, phase))).lexically_normal();
     if (!compiler::is_compiler_probe(source)) found.insert(to_text(source));
   }
   return {found.begin(), found.end()};

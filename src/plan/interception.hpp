@@ -1,6 +1,6 @@
 #pragma once
 
-// The variables with which a compile step watches its compilers. monitor/compile_watch.hpp says how they
+// The variables with which a compile step intercepts its compilers. monitor/interception.hpp says how they
 // work.
 
 #include "plan/compile_plan.hpp"
@@ -12,10 +12,10 @@ fs::path nvcc_log_in(std::string_view folder, const Workspace& workspace);
 /// The flag at the start of NVCC_PREPEND_FLAGS that makes nvcc log its work.
 std::string nvcc_log_flag(const fs::path& log);
 
-/// A step that runs the project's compiles in the build folder, and watches them.
+/// A step that runs the project's compiles in the build folder, and intercepts them.
 Step compile_step(const CompilePlan& plan, std::string name, Strings argv);
 
 /// `step` as a user would run it by hand.
-Step unwatched(Step step);
+Step as_run_by_hand(Step step);
 
 }  // namespace cuship::plan
