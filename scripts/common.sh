@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Functions that the scripts share.
 
+# An option for CMake with which cuship's own builds use ccache. Its depend mode runs no preprocessor on a miss.
+# shellcheck disable=SC2034  # The scripts that source this file use it.
+through_ccache='-DCMAKE_CXX_COMPILER_LAUNCHER=env;CCACHE_DEPEND=1;ccache'
+
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }

@@ -15,27 +15,28 @@ concurrency:
 
 jobs:
   linux:
+    name: ${{ matrix.parts }}
+    strategy:
+      fail-fast: false
+      matrix:
+        parts: [tests, lint package sanitizers, windows]
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - run: scripts/test lint package newest tests
-
-  wine:
-    runs-on: ubuntu-24.04
-    timeout-minutes: 60
-    steps:
-      - uses: actions/checkout@v6
+      - name: Keep cuship's own objects, and what the Windows tests build
+        uses: actions/cache@v5
         with:
-          persist-credentials: false
-      - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
-        with:
-          init-shell: none
-      - run: scripts/setup --test
-      - run: scripts/build
-      - run: scripts/test-windows
+          path: |
+            ~/.cache/ccache
+            ~/.cache/cuship-test-windows
+          key: ci-${{ matrix.parts }}-${{ github.sha }}
+          restore-keys: ci-${{ matrix.parts }}-
+      - run: scripts/test ${{ matrix.parts }}
+        env:
+          CCACHE_MAXSIZE: 500M
 
   msvc:
     runs-on: windows-2022

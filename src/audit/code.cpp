@@ -104,8 +104,8 @@ void add_modules(ModuleSets& sets, ModuleSet added) {
   for (std::size_t i = 0; i < added.counts.size(); ++i) set->counts[i] += added.counts[i];
 }
 
-/// A file that `dispatching` names, and that has nothing to pick among by itself, is one of the files with
-/// the same kernels that the program picks among.
+/// A file under `dispatching` may hold only one set of kernels. The program then picks among several such
+/// files, so they are judged as a group.
 std::string group_of(const Code& code, const Request& request, const std::string* dispatching) {
   for (const std::string& glob : request.alternatives) {
     if (matches_path_end(glob, code.path)) return glob;

@@ -57,7 +57,8 @@ bool is_token_support(const Code& code, int gpu) {
   return code.vendor && usable * 200 < all;
 }
 
-/// Nobody has a GPU with a driver that does not know it, whatever is promised.
+/// A GPU cannot run under a driver that is older than the GPU itself, so that driver is the floor, whatever
+/// is promised.
 bool is_driver_available(int needed, int gpu, std::optional<int> promised) {
   const cuda::GpuFacts* facts = cuda::find_gpu_facts(gpu);
   if (facts != nullptr && facts->last_driver != 0 && needed > facts->last_driver) return false;
@@ -109,8 +110,8 @@ ImageChoice best_choice(const ModuleSets& sets, int gpu, std::optional<int> driv
   return best.value();
 }
 
-/// A gap in code that the program loads by itself may be one that it never meets. It is certain only where a
-/// file's fatbins have nothing at all for the GPU.
+/// The program may never load a given image that it keeps as data, so a GPU that lacks one is only unknown.
+/// It is certain to fail only where a file's fatbins have nothing at all for it.
 void add_loaded_choices(std::vector<ImageChoice>& choices, const Code& code, int gpu,
                         std::optional<int> driver) {
   const std::size_t first = choices.size();

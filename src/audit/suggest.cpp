@@ -29,8 +29,8 @@ bool clashes(const cuda::Target& added, const std::vector<cuda::Target>& list) {
   });
 }
 
-/// Branch and bound. A new target can lure a GPU away from a good one, so each step asks the driver's rule
-/// again.
+/// Finds the cheapest list by branch and bound. Adding a target can change which image the driver picks for a
+/// GPU that was served already, so each step checks every GPU again.
 class ListSearch {
  public:
   explicit ListSearch(std::vector<Want> wants) : wants_(std::move(wants)) { extend(); }
@@ -103,8 +103,8 @@ std::vector<cuda::Target> allowed_targets(const Request& request, int gpu, bool 
     }
   }
   const auto rank = [&](const cuda::Target& target) {
-    // A family's target serves more GPUs, but a project that rewrites the plain one is made for the specific
-    // one.
+    // A family target such as 120f serves more GPUs than 120a, and so comes first. But a project that
+    // rewrites 120 to 120a is written for that one.
     const bool wants_specific = has(request.unbuildable, cuda::Arch{target.arch.number});
     return std::tuple(target.arch.suffix != cuda::Suffix::none, -target.arch.number,
                       (target.arch.suffix == cuda::Suffix::a) != wants_specific, target.kind);

@@ -20,8 +20,8 @@ sigset_t set_of(std::initializer_list<int> signals) {
 }
 
 /// Ctrl-C goes to a whole process group, so the command has it already, and a second one would cut its
-/// cleanup short. `kill` may mean this process alone. A child that only waits in the group tells the two
-/// apart.
+/// cleanup short. `kill` may mean this process alone, and must then be passed on. An idle child in the same
+/// group tells the two apart, since only a signal to the group reaches it.
 class Witness {
  public:
   Witness() { start(); }

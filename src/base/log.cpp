@@ -6,8 +6,11 @@
 
 namespace cuship {
 
-Log::Log(const fs::path& file, Observer observer, Deadline deadline)
-    : observer_(std::move(observer)), deadline_(deadline), file_(file, std::ios::binary) {}
+Log::Log(const fs::path& file, Observer observer, Deadline deadline, ProcessRunner runner)
+    : observer_(std::move(observer)),
+      deadline_(deadline),
+      runner_(std::move(runner)),
+      file_(file, std::ios::binary) {}
 
 void Log::phase(const std::string& name, const std::function<void()>& work) {
   throw_if_interrupted();
@@ -67,7 +70,7 @@ int Log::run(const Command& command, const std::function<void(std::string_view)>
     if (observer_.tool_output) observer_.tool_output(line);
     if (on_line) on_line(line);
   };
-  return cuship::run(command, pass_on).exit_code;
+  return runner_(command, pass_on).exit_code;
 }
 
 }  // namespace cuship

@@ -31,7 +31,7 @@ struct PhaseTime {
 class Log {
  public:
   /// Starts `file`, whose folder must exist. No phase runs past `deadline`.
-  Log(const fs::path& file, Observer observer, Deadline deadline = {});
+  Log(const fs::path& file, Observer observer, Deadline deadline = {}, ProcessRunner runner = cuship::run);
 
   /// Runs `work`, and adds its time to the phase of this name.
   void phase(const std::string& name, const std::function<void()>& work);
@@ -53,6 +53,7 @@ class Log {
 
   Observer observer_;
   Deadline deadline_;
+  ProcessRunner runner_;
   std::string phase_;
   std::vector<PhaseTime> times_;
   Findings findings_;

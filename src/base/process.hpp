@@ -49,6 +49,10 @@ Environment environment_for(const Command& command);
 /// Throws a system error if the program cannot start. On Ctrl-C it ends the whole process tree, then throws.
 ProcessResult run(const Command& command, const std::function<void(std::string_view)>& on_line = {});
 
+/// run(), or a test's stand-in for it.
+using ProcessRunner =
+    std::function<ProcessResult(const Command&, const std::function<void(std::string_view)>&)>;
+
 /// Runs `argv` as if our caller had started it in our place. Where the system can, the program replaces this
 /// process; elsewhere its exit status is returned.
 int run_in_our_place(const Strings& argv);

@@ -116,7 +116,7 @@ bool changed_since(const fs::path& file, const fs::path& reference) {
 }
 
 std::error_code write_denial(const fs::path& folder) {
-  // With the dot, a file is refused too.
+  // The added dot makes access() refuse a path that is a file and no folder.
   if (access((folder / ".").c_str(), W_OK | X_OK) == 0) return {};
   const std::error_code error(errno, std::generic_category());
   return error == std::errc::no_such_file_or_directory && folder.has_relative_path()

@@ -134,7 +134,8 @@ FileState file_state(const std::string& path) {
   return {FileState::Kind::file, false, 0, identity, fs::file_size(file, missing), written, written};
 }
 
-/// A copy keeps its source's date here, so only files as large as a toolchain's programs are trusted to show.
+/// On Windows a copied file keeps its source's date, so size and date can hide a change. They are trusted
+/// only for files as large as a toolchain's programs.
 bool shows_next_change(const FileState& state) { return state.size >= 1'000'000; }
 
 bool touch_file(const fs::path& file) {

@@ -59,8 +59,10 @@ class CmakeDriver : public BuildDriver {
   }
 
   void compile(const plan::Measurements& measured) override {
-    if (std::ssize(commands_) <= runner_.parallelism.jobs || !slots_can_bound(plan_))
-      return runner_.run(step_);
+    const plan::Parallelism& parallelism = runner_.parallelism;
+    const bool order_matters = parallelism.jobs > 1 && std::ssize(commands_) > parallelism.jobs;
+    // With threads there are more slots than jobs, and an nvcc that has no stand-ins takes only one.
+    if (!order_matters || parallelism.nvcc_threads > 1 || !slots_can_bound(plan_)) return runner_.run(step_);
     runner_.run(step_,
                 {longest_first(estimate_costs(commands_, measured, plan_.workspace.build())), ninja_file_});
   }

@@ -27,7 +27,7 @@ static_assert(sizeof(Bucket) <= bucket_bytes);
 
 }  // namespace
 
-Digests::Digests(const fs::path& table) : large_file_lock_(fs::path(table) += ".lock") {
+Digests::Digests(const fs::path& table) {
   constexpr auto mode = std::ios::in | std::ios::out | std::ios::binary;
   table_.pubsetbuf(nullptr, 0);
   if (table_.open(table, mode) != nullptr) return;
@@ -41,10 +41,7 @@ std::string Digests::of(const fs::path& file) {
 }
 
 std::string Digests::of(const std::string& file, const FileState& state) {
-  return state.kind == FileState::Kind::file ? of_file(file, state, false) : "";
-}
-
-std::string Digests::of_file(const std::string& file, const FileState& state, bool has_lock) {
+  if (state.kind != FileState::Kind::file) return {};
   DigestCell cell{{state.device, state.inode, state.size, static_cast<std::uint64_t>(state.modified),
                    static_cast<std::uint64_t>(state.changed)}};
   const auto start =
@@ -65,11 +62,6 @@ std::string Digests::of_file(const std::string& file, const FileState& state, bo
     break;
   }
 
-  // Many launchers start at once and want the same compiler's digest, so one reads it and the others wait.
-  if (!has_lock && state.size > 1'000'000 && table_.is_open()) {
-    const FileLock turn(large_file_lock_);
-    return of_file(file, state, true);
-  }
   const bool can_be_remembered = shows_next_change(state);
   std::string digest;
   try {

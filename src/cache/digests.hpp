@@ -25,9 +25,6 @@ class Digests {
   std::string of(const std::string& file, const FileState& state);
 
  private:
-  std::string of_file(const std::string& file, const FileState& state, bool has_lock);
-
-  fs::path large_file_lock_;
   std::filebuf table_;
   std::mutex mutex_;
 };

@@ -2,6 +2,7 @@
 
 // A store that several machines share. Each kind of URL has a back end behind this one interface.
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,9 @@ class Remote {
 
 /// Throws an input error if no back end has the URL's scheme.
 std::unique_ptr<Remote> open_remote(const RemoteUrl& url);
+
+/// open_remote(), or a test's stand-in for it.
+using RemoteOpener = std::function<std::unique_ptr<Remote>(const RemoteUrl&)>;
 
 std::unique_ptr<Remote> file_remote(const RemoteUrl& url);
 std::unique_ptr<Remote> http_remote(const RemoteUrl& url);

@@ -58,8 +58,11 @@ std::set<std::string> entries_used(const StoreSettings& settings) {
   return {names.begin(), names.end()};
 }
 
-Store::Store(StoreSettings settings, std::string remote)
-    : settings_(std::move(settings)), local_(settings_.folder), remote_text_(std::move(remote)) {}
+Store::Store(StoreSettings settings, std::string remote, RemoteOpener open)
+    : settings_(std::move(settings)),
+      local_(settings_.folder),
+      remote_text_(std::move(remote)),
+      open_(std::move(open)) {}
 
 Store::~Store() {
   try {
@@ -152,7 +155,7 @@ void Store::ask_remotes(const std::string& name, bool writes,
       if (writes && url.is_read_only()) continue;
       fault = Fault::remote_url;
       std::unique_ptr<Remote>& remote = remotes_[&url];
-      if (!remote) remote = open_remote(url);
+      if (!remote) remote = open_(url);
       fault = Fault::remote_failed;
       const Stopwatch clock;
       std::size_t moved = 0;

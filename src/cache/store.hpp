@@ -49,7 +49,7 @@ struct Blob {
 class Store {
  public:
   /// `remote` names the remote storage, or is empty.
-  explicit Store(StoreSettings settings, std::string remote = {});
+  explicit Store(StoreSettings settings, std::string remote = {}, RemoteOpener open = open_remote);
   ~Store();
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
@@ -128,6 +128,7 @@ class Store {
   StoreSettings settings_;
   LocalStore local_;
   std::string remote_text_;
+  RemoteOpener open_;
   std::vector<RemoteStorage> storage_;
   std::map<const RemoteUrl*, std::unique_ptr<Remote>> remotes_;
   std::set<std::string> used_;

@@ -28,7 +28,7 @@ void write_errors(const std::string& text) {
 std::string without_workflow_commands(std::string_view text) {
   Strings lines = split_exactly(replace_all(std::string(text), "##[", "## ["), '\n');
   for (std::string& line : lines) {
-    // The runner skips spaces of every script before it looks.
+    // GitHub's runner skips any Unicode white space before it looks for a workflow command.
     const auto first = std::ranges::find_if(line, [](char c) { return c > ' ' && c < 0x7f; });
     if (std::string_view(first, line.end()).starts_with("::")) line.insert(first + 1, ' ');
   }

@@ -43,9 +43,9 @@ Json planned_steps_json(const std::vector<plan::Step>& steps) {
 Json artifact_json(const plan::Artifact& artifact) {
   Json rules = Json::array();
   if (!artifact.install.empty()) rules.push_back("install");
-  for (const config::StagePattern& rule : artifact.stage_patterns)
+  for (const config::StagePattern& item : artifact.stage_patterns)
     rules.push_back(
-        {{config::stage_keys[static_cast<int>(rule.origin)], redacted(rule.pattern)}, {"to", rule.to}});
+        {{config::stage_keys[static_cast<int>(item.origin)], redacted(item.pattern)}, {"to", item.to}});
   Strings files;
   for (const fs::path& file : artifact.files) files.push_back(to_text(file));
   return {{"name", artifact.name},

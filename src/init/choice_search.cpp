@@ -34,7 +34,7 @@ class Search {
     tried_.push_back(traits.choices);
     const Attempt attempt{traits, try_out_(traits)};
     const bool is_news = before == nullptr || !ends_alike(*before, attempt.trial);
-    // Of two errors, the one that comes after another was overcome is nearer the truth.
+    // Of two errors, the later one is reported, since the earlier one has been overcome.
     const bool got_further = before != nullptr && is_news && traits.choices.list == ListChoice{};
     if (!best_ || attempt.rank() > best_->rank() || (attempt.rank() == best_->rank() && got_further))
       best_ = attempt;

@@ -52,7 +52,6 @@ class CachedCompile {
     const std::optional<std::string> stream = stream_of(compiler_.all_words());
     record_.uncacheable_reason = stream ? stream : uncacheable_reason();
     if (record_.uncacheable_reason) {
-      compiler_.wait_for_slot();
       if (!stream) result = compile_with_ccache(cache_, line_, compiler_, record_);
       if (!result) result = compiler_.run_aloud(toolkit_digest());
       return;
@@ -61,7 +60,6 @@ class CachedCompile {
     result = lookups.restore(record_);
     if (result) return;
 
-    compiler_.wait_for_slot();
     identity_ = compiler_identity(line_, cache_);
     const bool has_steps = identity_.sight != Identity::Sight::nothing && compiler_.stands_inside();
     const bool is_watched =
@@ -236,13 +234,13 @@ class CachedCompile {
 }  // namespace
 
 ProcessResult compile(const LauncherSettings& settings, const compiler::CompileLine& line,
-                      const ModuleName& module, CompileRecord& record) {
+                      const ModuleName& module, Slot& slot, CompileRecord& record) {
   compiler::CompileLine named = line;
   if (!module.seed.empty()) {
     const Version toolkit = nvcc_version(find_compiler(line.argv.front()), settings.memos());
     for (std::string& flag : module_flags(module, line, toolkit)) named.argv.push_back(std::move(flag));
   }
-  CompilerRun compiler(settings, named, module.seed, record);
+  CompilerRun compiler(settings, named, module.seed, slot, record);
   std::optional<ProcessResult> result;
   if (!settings.store) {
     record.uncacheable_reason = "the cache is off";

@@ -9,11 +9,13 @@
 
 #include "launcher/compiler_run.hpp"
 #include "launcher/module_name.hpp"
+#include "launcher/slots.hpp"
 
 namespace cuship::launcher {
 
-/// Runs `line` in the current folder, and notes in `record` how that went.
+/// Runs `line` in the current folder, and notes in `record` how that went. Only a hit leaves
+/// `slot` untaken.
 ProcessResult compile(const LauncherSettings& settings, const compiler::CompileLine& line,
-                      const ModuleName& module, CompileRecord& record);
+                      const ModuleName& module, Slot& slot, CompileRecord& record);
 
 }  // namespace cuship::launcher

@@ -9,10 +9,11 @@
 namespace cuship::launcher {
 
 CompilerRun::CompilerRun(const LauncherSettings& settings, const compiler::CompileLine& line,
-                         std::string seed, CompileRecord& record)
+                         std::string seed, Slot& slot, CompileRecord& record)
     : settings_(settings),
       line_(line),
       seed_(std::move(seed)),
+      slot_(slot),
       record_(record),
       all_words_(line.driver == compiler::Driver::nvcc
                      ? compiler::with_nvcc_variables(line.argv, current_environment())
@@ -46,14 +47,9 @@ std::optional<fs::path> CompilerRun::nvcc_with_our_tools() const {
   return nvcc_with_stand_ins(settings_, find_compiler(line_.argv.at(0)));
 }
 
-void CompilerRun::wait_for_slot() {
-  // A wrapper that cuship does not know takes no slot, since the compiler behind it will.
-  if (slot_ || line_.driver == compiler::Driver::other) return;
-  slot_.emplace(settings_, PlaceInQueue(settings_, record_.folder / to_path(line_.output)));
-}
-
 ProcessResult CompilerRun::run_instead(const Command& command) {
-  wait_for_slot();
+  // A wrapper that cuship does not know takes no slot, since the compiler behind it will.
+  if (line_.driver != compiler::Driver::other) slot_.take();
   const Stopwatch clock;
   Command facing = facing_the_user(command);
   facing.share_streams = !collects_messages_;

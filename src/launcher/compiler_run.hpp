@@ -17,7 +17,7 @@ class CompilerRun {
  public:
   /// `seed` is ModuleName's. What the run costs and compiles goes into `record`.
   CompilerRun(const LauncherSettings& settings, const compiler::CompileLine& line, std::string seed,
-              CompileRecord& record);
+              Slot& slot, CompileRecord& record);
 
   /// The command's words, with those that nvcc reads from its variables.
   const Strings& all_words() const { return all_words_; }
@@ -27,9 +27,6 @@ class CompilerRun {
   Command command(const Environment& more = {}) const { return command_with_threads(1, more); }
   /// Whether the stand-ins will run.
   bool stands_inside() const { return nvcc_with_our_tools().has_value(); }
-
-  /// Takes a slot, unless it has one, and keeps it for as long as this object lasts. Throws QueueClosed.
-  void wait_for_slot();
 
   /// `toolkit_digest` is DeviceJob's.
   ProcessResult run(const std::string& toolkit_digest, const Environment& more = {});
@@ -51,10 +48,10 @@ class CompilerRun {
   const LauncherSettings& settings_;
   const compiler::CompileLine& line_;
   const std::string seed_;
+  Slot& slot_;
   CompileRecord& record_;
   const Strings all_words_;
   DeviceReport report_;
-  std::optional<Slot> slot_;
   bool collects_messages_ = true;
 };
 

@@ -144,6 +144,12 @@ Strings tolerating_placeholders(const compiler::CompileLine& line) {
   return argv;
 }
 
+/// Returns false if the compile is in the queue, and that has been closed.
+bool wait_if_queued(const LauncherSettings& settings, const std::string& output, Slot& slot) {
+  const PlaceInQueue place(settings, fs::current_path() / to_path(output));
+  return !place.exists() || slot.take_in_turn(place);
+}
+
 }  // namespace
 
 ProcessResult launch(const LauncherSettings& settings, Strings argv) {
@@ -177,18 +183,18 @@ ProcessResult launch(const LauncherSettings& settings, Strings argv) {
   }
   if (is_another_shards(settings, line)) return run_as(placeholder_command(settings, line));
 
-  CompileRecord record{line.argv, fs::current_path(), line.source, line.output, line.cuda};
-  std::optional<ModuleClaim> module;
-  if (line.cuda && line.driver == compiler::Driver::nvcc && !line.source.empty() && !is_tied_to_folder(line))
-    module.emplace(settings, line);
-  ProcessResult result;
-  try {
-    result = compile(settings, normalised(settings, line), module ? module->name() : ModuleName{}, record);
-  } catch (const QueueClosed&) {
+  Slot slot(settings);
+  if (line.driver != compiler::Driver::other && !wait_if_queued(settings, line.output, slot)) {
     // Ninja has failed already and starts nothing more. If it runs again, it makes the missing object.
     fs::remove(to_path(line.output));
     return {};
   }
+  CompileRecord record{line.argv, fs::current_path(), line.source, line.output, line.cuda};
+  std::optional<ModuleClaim> module;
+  if (line.cuda && line.driver == compiler::Driver::nvcc && !line.source.empty() && !is_tied_to_folder(line))
+    module.emplace(settings, line);
+  ProcessResult result =
+      compile(settings, normalised(settings, line), module ? module->name() : ModuleName{}, slot, record);
   if (module && result.ok()) module->keep();
   record.exit_code = result.exit_code;
   record.python_index = settings.python_index;

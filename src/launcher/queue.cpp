@@ -25,6 +25,8 @@ void open_queue(const LauncherSettings& settings, const std::vector<fs::path>& o
 
 void close_queue(const LauncherSettings& settings) { write_file(closed_mark(settings), ""); }
 
+bool queue_is_closed(const LauncherSettings& settings) { return fs::exists(closed_mark(settings)); }
+
 bool queue_is_empty(const LauncherSettings& settings) {
   std::error_code absent;
   return fs::directory_iterator(waiting_folder(settings), absent) == fs::directory_iterator();
@@ -44,14 +46,12 @@ PlaceInQueue::~PlaceInQueue() {
 }
 
 void PlaceInQueue::wait_until_first() const {
-  if (!lock_) return;
   while (const auto ahead = rank_just_ahead()) {
     const fs::path file = file_of_rank(settings_, *ahead);
     FileLock::sleep_until_free(file);
     std::error_code gone;
     fs::remove(file, gone);
   }
-  if (fs::exists(closed_mark(settings_))) throw QueueClosed{};
 }
 
 std::optional<std::int64_t> PlaceInQueue::rank_just_ahead() const {

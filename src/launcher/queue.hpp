@@ -1,7 +1,8 @@
 #pragma once
 
 // Decides which compile gets the next free slot. A build lists its objects in the order that it wants, and
-// has its build tool start many compiles at once. Those that miss the cache wait here.
+// has its build tool start many compiles at once. Each waits here before it asks the cache, so that remote
+// storage gets no more requests at once than there are slots.
 //
 // A waiting compile locks a file that is named after its rank. It sleeps on the lock of the one just ahead of
 // it, so only the first in the queue looks for a free slot. The system drops the lock of one that is killed.
@@ -18,18 +19,17 @@ void open_queue(const LauncherSettings& settings, const std::vector<fs::path>& o
 /// Sends away the compiles that wait, once the build has failed.
 void close_queue(const LauncherSettings& settings);
 bool queue_is_empty(const LauncherSettings& settings);
-
-/// Thrown to a waiting compile by a closed queue. It is no fault, and so no std::exception.
-struct QueueClosed {};
+bool queue_is_closed(const LauncherSettings& settings);
 
 class PlaceInQueue {
  public:
-  /// An object that the build has not listed has no place, and is always first.
   PlaceInQueue(const LauncherSettings& settings, const fs::path& object);
   ~PlaceInQueue();
   PlaceInQueue(const PlaceInQueue&) = delete;
   PlaceInQueue& operator=(const PlaceInQueue&) = delete;
 
+  /// False for an object that the build has not listed.
+  bool exists() const { return lock_.has_value(); }
   /// Returns once no waiting compile is ahead of this one.
   void wait_until_first() const;
 

@@ -39,7 +39,8 @@ Finding about_gpu(int gpu, Rule rule, const std::string& what, std::string fix) 
   return {rule, cuda::describe_gpu(gpu) + " " + what, std::move(fix), {}, cuda::capability_text(gpu)};
 }
 
-/// A driver that only a new GPU itself needs is no floor of the release's, unless no other GPU is compared.
+/// A new GPU needs a new driver whatever the release holds, so that does not count as the release's driver
+/// floor, unless no other GPU is compared.
 int driver_floor(const Snapshot& side, const std::set<int>& gpus) {
   int of_code = 0;
   int least = 0;
@@ -66,7 +67,8 @@ void compare_gpus(Diff& diff, const DiffOptions& options) {
     if (before && after) {
       if (*before != *after) diff.gpus.push_back({gpu, kind_of_change(*before, *after), *before, *after});
     } else if (before ? before->runs() : !after || !after->runs()) {
-      // The GPU may have been lost. Only a row which says that it ran before could make that an error.
+      // One side has no verdict for this GPU, so it may have been lost. That is an error only if the old side
+      // shows that it ran.
       diff.findings.push_back(about_gpu(gpu,
                                         Rule("gpu-unrecorded", before ? Severity::error : Severity::warning),
                                         "has no row in " + (before ? diff.after : diff.before).name,

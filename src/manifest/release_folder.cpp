@@ -89,8 +89,8 @@ bool recover_locked_folder(const fs::path& folder) {
   return true;
 }
 
-/// With a second name for the earlier file, the first never goes missing. Not every file system has those,
-/// and Linux gives none for another user's file.
+/// The earlier file is kept by a hard link, so that its own name never goes missing. Not every file system
+/// has hard links, and Linux refuses one to another user's file.
 void keep_earlier_file(const fs::path& file, const fs::path& kept) {
   std::error_code refused;
   fs::create_hard_link(file, kept, refused);

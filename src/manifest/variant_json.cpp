@@ -8,9 +8,9 @@ namespace {
 Json stage_json(const config::Variant& variant) {
   Json items = Json::array();
   if (variant.install) items.push_back("install");
-  for (const config::StagePattern& rule : variant.stage) {
-    Json item = {{config::stage_keys[static_cast<int>(rule.origin)], redacted(rule.pattern)}};
-    if (!rule.to.empty()) item["to"] = rule.to;
+  for (const config::StagePattern& given : variant.stage) {
+    Json item = {{config::stage_keys[static_cast<int>(given.origin)], redacted(given.pattern)}};
+    if (!given.to.empty()) item["to"] = given.to;
     items.push_back(std::move(item));
   }
   return items;

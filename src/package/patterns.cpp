@@ -5,7 +5,7 @@
 namespace cuship::package {
 namespace {
 
-/// Whether the rules name the top of what `pattern` would match in the source, or the file's own name.
+/// Whether build.ninja names the top of what `pattern` would match in the source, or the file's own name.
 bool may_be_written(const std::string& pattern, const fs::path& source, std::string_view ninja_file) {
   const std::string fixed = pattern.substr(0, pattern.find_first_of("*?"));
   const std::string leaf = fixed == pattern ? pattern.substr(pattern.rfind('/') + 1) : "";

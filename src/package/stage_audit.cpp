@@ -21,7 +21,8 @@ Strings file_names_in(const fs::path& stage) {
   return names;
 }
 
-/// GPUs are judged over all files together, so the kernels of one Python's wheel would cover for another's.
+/// An audit judges GPUs over all its files together, so one Python's wheel could hide a gap in another's. So
+/// the wheels are also compared with each other.
 Findings check_wheels_alike(const audit::Inventory& inventory) {
   std::set<std::size_t> with_kernels;
   for (const audit::InventoryFile& file : inventory.files) {
@@ -68,7 +69,7 @@ audit::Report audit_stages(const plan::Plan& plan, const audit::Request& request
     tree->name = artifact.name;
     if (artifact.kind == plan::Artifact::Kind::extra) tree->companion = file_names_in(plan.workspace.stage());
     if (!artifact.debug_symbols) continue;
-    // These look like the binaries that they describe, and hold none of their code.
+    // Files of debug symbols have the headers of the binaries that they describe, and none of their code.
     const auto index = static_cast<std::size_t>(tree - inventory.trees.begin());
     std::erase_if(inventory.files,
                   [&](const auto& file) { return file.tree == index && holds_debug_symbols(file.path); });

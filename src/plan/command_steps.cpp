@@ -52,7 +52,8 @@ Environment job_variables() {
 
 Environment command_variables(const Plan& plan) {
   Environment variables = job_variables();
-  // A link may fail for want of another shard's code.
+  // In a shard, a link may fail because it lacks the other shards' code. make -k goes on to the remaining
+  // compiles.
   const std::string own_flags = plan.variant.env.contains("MAKEFLAGS") ? " " + plan.env.at("MAKEFLAGS") : "";
   if (plan.options.shard) variables["MAKEFLAGS"] = "-k" + own_flags;
   return variables;

@@ -50,9 +50,9 @@ std::set<fs::path> installed_paths(const plan::Plan& plan) {
 std::set<fs::path> files_offered_to_stage(const plan::Plan& plan, const fs::path& top) {
   const plan::Artifact& artifact = plan.artifacts.front();
   std::set<fs::path> roots = artifact.install.empty() ? std::set<fs::path>{} : installed_paths(plan);
-  for (const config::StagePattern& rule : artifact.stage_patterns) {
-    if (rule.origin == config::StagePattern::Origin::source || to_path(rule.pattern).is_absolute())
-      roots.merge(package::matches_of(rule.pattern, plan.source));
+  for (const config::StagePattern& item : artifact.stage_patterns) {
+    if (item.origin == config::StagePattern::Origin::source || to_path(item.pattern).is_absolute())
+      roots.merge(package::matches_of(item.pattern, plan.source));
   }
   std::set<fs::path> files;
   for (const fs::path& root : roots) {
@@ -102,7 +102,8 @@ Strings untracked_inputs(const plan::Plan& plan, const launcher::LauncherSetting
   std::set<fs::path> files;
   for (const fs::path& input : build::inputs_of_build(plan, launcher)) {
     if (!is_within(input, repository) || !was_there_before(plan, input)) continue;
-    // A link that is not tracked chooses the file, and one that is may lead to a file that is not.
+    // Both a link and its target count. An untracked link decides which file is read, and a tracked link may
+    // lead to an untracked file.
     for (const fs::path& file : {resolved(input.parent_path()) / input.filename(), resolved(input)}) {
       if (is_within(file, repository)) files.insert(file);
     }

@@ -76,8 +76,8 @@ Findings restore_withheld_values(manifest::Manifest& manifest) {
   for (Strings* words : {&variant.cuda_flags, &variant.python_packages}) restore_words(*words, findings);
   for (Strings& command : variant.commands) restore_words(command, findings);
   // A pattern is only checked for a withheld part, which is not put back.
-  for (const config::StagePattern& rule : variant.stage) {
-    Strings pattern = {rule.pattern};
+  for (const config::StagePattern& item : variant.stage) {
+    Strings pattern = {item.pattern};
     restore_words(pattern, findings);
   }
   return findings;

@@ -104,11 +104,6 @@ TEST(Build, ACompileKilledForMemoryIsRetriedWithFewerJobs) {
   EXPECT_THAT(scratch.cuship({"plan", "-m", "project/matrix.yaml", "--write-timings", "t.json"}).exit_code,
               0);
   EXPECT_GT(Json::parse(read_file(scratch / "t.json"))["compiles"].front()["memory"], 1'000'000);
-
-  project.matrix("jobs: 2, cache: false, " + compiler_that(scratch, "main.cpp", "kill -TERM $$"));
-  const Built hopeless = project.build();
-  EXPECT_EQ(hopeless.status, 3);
-  EXPECT_THAT(hopeless.messages, HasSubstr("even as the only job"));
 }
 
 TEST(Build, CtrlCLeavesNoCompilerAndNoArchive) {

@@ -44,7 +44,7 @@ TEST_F(CacheFolder, OneWhoseWritesFailStillGivesItsHits) {
   EXPECT_TRUE(contains(built.staged("bin/app"), "second"));
 }
 
-TEST_F(CacheFolder, OneWithRubbishInEveryFileMendsItself) {
+TEST_F(CacheFolder, OneWithRubbishInEveryFileRepairsItself) {
   const std::string archive = project.must_build().sha256();
   for (const auto& entry : fs::recursive_directory_iterator(store)) {
     if (entry.is_regular_file() && !to_text(entry.path().filename()).starts_with("."))

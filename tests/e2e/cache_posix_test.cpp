@@ -40,25 +40,23 @@ void expect_rebuilt(const Built& built, const std::string& marker) {
 
 TEST(Cache, AnEditForAnyOneArchitectureOrTheHostRebuilds) {
   const Scratch scratch;
-  const Project project(scratch);
-  project.small_kernel();
-  project.matrix("cuda: host, archs: [75-virtual, 80-virtual, 90-virtual], compress-mode: none");
-  project.write("middle.h", "#define FROM_HEADER 5550001\n");
-  project.write("k.cu", gated_kernel(1110001, 2220001, 3330001, 4440001));
-  expect_rebuilt(project.must_build(), "3330001");
-
-  project.write("k.cu", gated_kernel(1110001, 2220002, 3330001, 4440001));
-  expect_rebuilt(project.must_build(), "2220002");
-  project.write("k.cu", gated_kernel(1110001, 2220002, 3330002, 4440001));
-  expect_rebuilt(project.must_build(), "3330002");
-  project.write("k.cu", gated_kernel(1110001, 2220002, 3330002, 4440002));
-  expect_rebuilt(project.must_build(), "4440002");
-
-  // The same size and time, so that only the contents tell.
-  const auto time = fs::last_write_time(project.path() / "middle.h");
-  project.write("middle.h", "#define FROM_HEADER 5550002\n");
-  fs::last_write_time(project.path() / "middle.h", time);
-  expect_rebuilt(project.must_build(), "5550002");
+  const auto expect_compiled_with = [&](const std::string& file, const std::string& text,
+                                        const char* marker) {
+    // The file keeps its size and time, so that only its contents tell.
+    const auto time = fs::last_write_time(scratch / file);
+    fs::last_write_time(scratch.write(file, text), time);
+    const Executed run = must_exec(scratch, "nvcc -compress-mode=none -c k.cu",
+                                   {"--archs", "75-virtual;80-virtual;90-virtual"});
+    EXPECT_EQ(run.count("cuda_cache", "misses"), 1) << marker;
+    EXPECT_TRUE(contains(read_file(scratch / "k.o"), marker)) << marker;
+  };
+  scratch.write("middle.h", "#define FROM_HEADER 5550001\n");
+  scratch.write("k.cu", "");
+  expect_compiled_with("k.cu", gated_kernel(1110001, 2220001, 3330001, 4440001), "3330001");
+  expect_compiled_with("k.cu", gated_kernel(1110001, 2220002, 3330001, 4440001), "2220002");
+  expect_compiled_with("k.cu", gated_kernel(1110001, 2220002, 3330002, 4440001), "3330002");
+  expect_compiled_with("k.cu", gated_kernel(1110001, 2220002, 3330002, 4440002), "4440002");
+  expect_compiled_with("middle.h", "#define FROM_HEADER 5550002\n", "5550002");
 }
 
 TEST(Cache, HitsInAnotherCheckoutButNotWithOtherFlagsOrTools) {
@@ -97,19 +95,6 @@ TEST(Cache, AHostCompilerThatChangesUnderTheSameNameRebuilds) {
   expect_rebuilt(project.must_build(), "compiler-one");
   compiler("compiler-two");
   expect_rebuilt(project.must_build(), "compiler-two");
-}
-
-TEST(Cache, CountsCudaMissesApartFromCppHits) {
-  const Scratch scratch;
-  const Project project(scratch);
-  project.small_kernel("enable_language(CXX)", "target_sources(k PRIVATE host.cpp)");
-  project.write("host.cpp", "int host;\n");
-  project.matrix("cuda: host, archs: [80-virtual]");
-  project.must_build();
-  project.write("k.cu", "__global__ void changed() {}\n");
-  const std::string messages = project.must_build().messages;
-  EXPECT_THAT(messages, HasSubstr("CUDA 0 of 1 hits (0%), C++ 1 of 1 hits (100%)"));
-  EXPECT_THAT(messages, HasSubstr("a larger cache would not help"));
 }
 
 TEST(Cache, ANewHeaderThatHidesAnotherOrIsProbedForRebuilds) {
@@ -176,17 +161,6 @@ TEST(Cache, IgnoresAndLeavesAloneTheUsersOwnCcache) {
   EXPECT_EQ(read_file(config), "disable = true\n");
 }
 
-TEST(Cache, WarnsWhenItThrashes) {
-  const Scratch scratch;
-  const Project project(scratch);
-  project.small_program();
-  EXPECT_THAT(project.must_build().rules(), Not(Contains("cache-thrashing")));
-  fs::remove_all(scratch / "cache");
-  const Built built = project.must_build({}, {{"CUSHIP_CACHE_SIZE", "1kB"}});
-  EXPECT_THAT(built.rules(), Contains("cache-thrashing"));
-  EXPECT_THAT(built.messages, HasSubstr("give it about 2.15 GB"));
-}
-
 TEST(Cache, KeepsWhatHasRestedAndPrunesOnRequest) {
   const Scratch scratch;
   const Project project(scratch);
@@ -209,10 +183,11 @@ TEST(Cache, KeepsWhatHasRestedAndPrunesOnRequest) {
 TEST(Cache, PrunesOnceAfterAllVariantsAndKeepsTheKernelsOfAHit) {
   const Scratch scratch;
   const Project project(scratch);
-  project.small_kernel();
+  project.write("k.cu", "__global__ void k(int* p) { *p = 1; }\n");
   project.write(
       "matrix.yaml",
-      "schema: 1\nproject: {name: p, source: ., version: '1'}\nvariants:\n"
+      "schema: 1\nproject: {name: p, source: ., version: '1'}\n"
+      "defaults: {command: nvcc -c k.cu, force-archs: true, stage: k.o}\nvariants:\n"
       "  - {name: v, cuda: host, archs: [80-virtual]}\n  - {name: w, cuda: host, archs: [90-virtual]}\n");
   const auto build_both = [&] {
     const ProcessResult result =

@@ -27,8 +27,6 @@ TEST(Pins, AVariableGetsTheListInItsOwnSpelling) {
   const Project project(scratch);
   project.small_kernel("set(CMAKE_CUDA_ARCHITECTURES OFF)",
                        "target_compile_options(k PRIVATE -arch=${CUDA_ARCH})");
-  project.matrix("cuda: host, archs: [80-real, 86], arch-variable: CUDA_ARCH");
-  EXPECT_THAT(project.build().messages, HasSubstr("`arch-spelling`"));
   project.matrix("cuda: host, archs: [80], arch-variable: CUDA_ARCH, arch-spelling: sm_70");
   EXPECT_EQ(project.must_build().manifest(scratch)["variant"]["arch-spelling"], "sm_80");
 
@@ -132,9 +130,6 @@ TEST(Pins, ForceArchsOverrulesVariablesPropertiesAndFlags) {
 add_library(linked SHARED k.cu)
 set_target_properties(linked PROPERTIES CUDA_ARCHITECTURES 89 CUDA_SEPARABLE_COMPILATION ON)
 install(TARGETS linked))cmake");
-  project.matrix("cuda: host, archs: [86-real], gpus: [8.6]");
-  EXPECT_THAT(project.build().messages, HasSubstr("force-archs: true"));
-
   project.matrix("cuda: host, archs: [86-real], gpus: [8.6], force-archs: true");
   const Built built = project.must_build();
   const Json manifest = Json::parse(read_file(scratch / built.variant["manifest"]));

@@ -69,7 +69,8 @@ class PlanAndBuild : public ::testing::Test {
     Environment seen;
     for (const std::string& entry : split_exactly(read_file(scratch / record), '\0')) {
       if (entry.empty()) continue;
-      static const std::regex temporary("[a-z/]+/cuship-[0-9]+/[0-9a-f]{16}");
+      // The folder of the preloaded libraries, or the one that a smoke test gets.
+      static const std::regex temporary("[a-z/]+/cuship-[0-9]+/[0-9a-f]{16}|/[^:]*/tmp/cuship-[0-9a-f]{16}$");
       seen[entry.substr(0, entry.find('='))] =
           std::regex_replace(entry.substr(entry.find('=') + 1), temporary, "<temporary folder>");
     }

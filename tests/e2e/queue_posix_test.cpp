@@ -5,11 +5,11 @@
 namespace cuship::test {
 namespace {
 
-/// Twelve files, of which Ninja would take the long one last. The compiler logs when each starts and ends.
+/// Sixteen files, of which Ninja would take the long one last. The compiler logs when each starts and ends.
 class Queue : public ::testing::Test {
  protected:
   Queue() {
-    for (int i = 0; i < 11; ++i) project.write("a" + std::to_string(i) + ".c", "");
+    for (int i = 0; i < 15; ++i) project.write("a" + std::to_string(i) + ".c", "");
     project.write("long.c", std::string(100'000, '\n'));
     project.cmake("C", R"(set(CMAKE_JOB_POOLS own=1)
 file(GLOB sources *.c)
@@ -22,7 +22,7 @@ for last; do :; done
 case $last in */a[0-9]*.c | */long.c) ;; *) exec /usr/bin/gcc "$@" ;; esac
 echo "${last##*/}" >>"$log"; sleep 0.2; echo end >>"$log"
 exec /usr/bin/gcc "$@")sh");
-    project.matrix("jobs: 1, cache: false, cmake: {CMAKE_C_COMPILER: '" + to_text(compiler) + "'}");
+    project.matrix("jobs: 2, cache: false, cmake: {CMAKE_C_COMPILER: '" + to_text(compiler) + "'}");
   }
 
   Strings log() const { return split(read_file(scratch / "log"), "\n"); }
@@ -34,9 +34,10 @@ exec /usr/bin/gcc "$@")sh");
 TEST_F(Queue, TheLongestCompileGoesEarlyAndTheJobCountHolds) {
   project.must_build();
   const Strings lines = log();
-  ASSERT_EQ(lines.size(), 24);
-  EXPECT_LT(std::ranges::find(lines, "long.c") - lines.begin(), 12);
-  for (std::size_t i = 1; i < lines.size(); i += 2) EXPECT_EQ(lines[i], "end");
+  ASSERT_EQ(lines.size(), 32);
+  EXPECT_LT(std::ranges::find(lines, "long.c") - lines.begin(), 16);
+  int running = 0;
+  for (const std::string& line : lines) EXPECT_LE(running += line == "end" ? -1 : 1, 2);
 }
 
 TEST_F(Queue, AFailureSendsTheWaitingCompilesAway) {
@@ -44,7 +45,7 @@ TEST_F(Queue, AFailureSendsTheWaitingCompilesAway) {
   const Built built = project.build();
   EXPECT_THAT(built.rules(), ElementsAre("compile-failed"));
   EXPECT_THAT(built.messages, AllOf(HasSubstr("compiling long.c failed"), HasSubstr("planted")));
-  EXPECT_LT(log().size(), 18);
+  EXPECT_LT(log().size(), 26);
 }
 
 }  // namespace

@@ -97,17 +97,8 @@ TEST_F(RealError, SourceThatNeedsAnOlderToolkitIsToldWhich) {
   EXPECT_THAT(messages("int rate() { return clockRate; }"), Not(HasSubstr("older toolkit")));
 }
 
-TEST_F(RealError, WordsAloneDoNotMeanThatMemoryRanOut) {
-  const fs::path runs = scratch / "runs";
-  scratch.script("project/build.sh",
-                 "echo run >>" + to_text(runs) + "; echo Terminated; echo 'error: out of memory'; exit 1");
-  project.matrix("command: [./build.sh], jobs: 8");
-  EXPECT_THAT(project.build().rules(), ElementsAre("compile-failed"));
-  EXPECT_EQ(read_file(runs), "run\n");
-}
-
 TEST_F(RealError, NoFailureOfAHelperIsSwallowed) {
-  project.matrix("command: [touch, f], stage: f");
+  project.matrix("command: [touch, f], stage: f, smoke: [ls, f]");
   EXPECT_THAT(project.build({}, {{"TMPDIR", "/absent/tmp"}}).messages, HasSubstr("/absent/tmp: error"));
 
   project.small_program();

@@ -15,11 +15,13 @@ class QueuedSlots : public ::testing::Test {
   }
 
   /// Joins the queue at once, and takes a slot on another thread.
-  std::future<void> compile(const std::string& object) {
+  std::future<bool> compile(const std::string& object) {
     auto place = std::make_unique<launcher::PlaceInQueue>(settings, scratch / object);
     return std::async(std::launch::async, [this, object, place = std::move(place)]() mutable {
-      const launcher::Slot slot(settings, *std::exchange(place, nullptr));
+      launcher::Slot slot(settings);
+      if (!slot.take_in_turn(*std::exchange(place, nullptr))) return false;
       append_to_file(scratch / "served", object + " ");
+      return true;
     });
   }
 
@@ -29,11 +31,11 @@ class QueuedSlots : public ::testing::Test {
 };
 
 TEST_F(QueuedSlots, GoByTheBuildsOrderAndNotByArrival) {
-  std::future<void> compiles[] = {compile("third.o"), compile("first.o"), compile("second.o")};
+  std::future<bool> compiles[] = {compile("third.o"), compile("first.o"), compile("second.o")};
   EXPECT_FALSE(launcher::queue_is_empty(settings));
   std::this_thread::sleep_for(std::chrono::milliseconds(100));  // Each has now seen the others.
   running.reset();
-  for (std::future<void>& one : compiles) one.get();
+  for (std::future<bool>& one : compiles) EXPECT_TRUE(one.get());
   EXPECT_EQ(read_file(scratch / "served"), "first.o second.o third.o ");
   EXPECT_TRUE(launcher::queue_is_empty(settings));
 }
@@ -41,18 +43,15 @@ TEST_F(QueuedSlots, GoByTheBuildsOrderAndNotByArrival) {
 TEST_F(QueuedSlots, AKilledCompileHoldsNobodyUp) {
   write_file(settings.slots() / "waiting/0", "");
   running.reset();
-  compile("third.o").get();
+  EXPECT_TRUE(compile("third.o").get());
   EXPECT_TRUE(launcher::queue_is_empty(settings));
 }
 
-TEST_F(QueuedSlots, AClosedQueueSendsAwayOnlyTheCompilesThatItLists) {
-  std::future<void> listed = compile("second.o");
-  std::future<void> unlisted = compile("other.o");
+TEST_F(QueuedSlots, AClosedQueueSendsItsCompilesAway) {
+  std::future<bool> compiles[] = {compile("first.o"), compile("third.o")};
   launcher::close_queue(settings);
-  EXPECT_THROW(listed.get(), launcher::QueueClosed);
-  running.reset();
-  unlisted.get();
-  EXPECT_EQ(read_file(scratch / "served"), "other.o ");
+  for (std::future<bool>& one : compiles) EXPECT_FALSE(one.get());
+  EXPECT_FALSE(launcher::PlaceInQueue(settings, scratch / "unlisted.o").exists());
 }
 
 }  // namespace

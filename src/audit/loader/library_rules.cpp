@@ -195,7 +195,8 @@ Findings check_libraries_opened_by_name(const LibrarySearch& search) {
   }
   Findings findings;
   for (const auto& [glob, family] : families) {
-    // Some programs need only some parts of cuDNN, and none can do without all of them.
+    // A program may need only some parts of cuDNN, so one missing part is uncertain. With no part at all it
+    // must fail.
     findings.push_back({is_provided(glob) ? Rule("missing-part") : Rule("missing-library", search.reliance()),
                         fmt::format("{} opens {} at run time, which the release lacks",
                                     family.opener->inner_path, join(family.absent, ", ")),

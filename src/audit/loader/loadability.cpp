@@ -70,7 +70,7 @@ Findings check_floors(const Loadability& result, const Version& ceiling, std::st
   return findings;
 }
 
-/// A promise of the release's that reaches as far back is checked already.
+/// If the variant promises a glibc at least as old as the tag does, that check has covered the tag.
 Findings check_floors_of_package(const LibrarySearch& search) {
   const auto& package = search.tree.tree().package;
   const auto promised = package ? glibc_promised_by(*package) : std::nullopt;

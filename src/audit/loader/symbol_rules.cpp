@@ -104,7 +104,8 @@ class SymbolCheck {
            is_system_symbol(symbol.name) || is_interpreter_symbol(symbol.name);
   }
 
-  /// Any file may be the host, or may have been loaded first.
+  /// Any file of the release may be the one that loads this one, or may have been loaded before it, and so
+  /// may define the symbol.
   bool is_defined_in_tree(const std::string& symbol) const {
     return std::ranges::any_of(search_.tree.binaries(),
                                [&](const InventoryFile* file) { return file->binary->defines(symbol); });

@@ -1,0 +1,39 @@
+#include "monitor/cache_stats.hpp"
+
+#include "support/support.hpp"
+
+namespace cuship::test {
+namespace {
+
+class CacheStats : public ::testing::Test {
+ protected:
+  /// Sums up a build with one CUDA file that missed and one C++ file that hit.
+  monitor::CompileStats stats_with_limit(std::uint64_t limit) const {
+    const cache::StoreSettings store{scratch / "store", limit, scratch.path()};
+    cache::Store(store).put("key", cache::Blob{"an object"});
+    const plan::CompilePlan plan{.workspace = {scratch.path()}, .measurements = scratch / "times.json"};
+    return monitor::record_stats(plan, {.store = store},
+                                 {{.source = "k.cu", .cuda = true, .result = launcher::CacheResult::miss},
+                                  {.source = "a.cpp", .result = launcher::CacheResult::hit}},
+                                 {.cache_bytes = 1});
+  }
+
+  const Scratch scratch;
+};
+
+TEST_F(CacheStats, CountCudaMissesApartFromCppHits) {
+  const monitor::CompileStats stats = stats_with_limit(1'000'000);
+  EXPECT_EQ(stats.cache.cuda.misses, 1);
+  EXPECT_EQ(stats.cache.cuda.hits, 0);
+  EXPECT_EQ(stats.cache.cpp.hits, 1);
+  EXPECT_THAT(rules_of(stats.findings), ElementsAre("cache-cuda-misses"));
+}
+
+TEST_F(CacheStats, BlameAFullCacheFirstAndSayHowLargeItShouldBe) {
+  const Findings findings = stats_with_limit(10).findings;
+  ASSERT_THAT(rules_of(findings), ElementsAre("cache-thrashing"));
+  EXPECT_THAT(findings[0].fix, HasSubstr("give it about 2.15 GB"));
+}
+
+}  // namespace
+}  // namespace cuship::test
