@@ -38,11 +38,13 @@ struct FailedRun {
 /// Each waits as a small process, so their number has a limit.
 constexpr std::size_t most_queued_compiles = 200;
 
-/// Whether `names`, from a line "FAILED: NAMES", are those of a rule, and not something that a command
+/// Whether `names`, from a line "FAILED: NAMES", are outputs in build.ninja, and not something that a command
 /// printed.
 bool names_an_output(const std::string& names, std::string_view ninja_file) {
-  const std::string statement = "\nbuild " + names.substr(0, names.find(' '));
-  return contains(ninja_file, statement) || contains(ninja_file, replace_all(statement, "/", "\\"));
+  const std::string first = names.substr(0, names.find(' '));
+  return std::ranges::any_of(Strings{first, replace_all(first, "/", "\\")}, [&](const std::string& name) {
+    return contains(ninja_file, "\nbuild " + name + ":") || contains(ninja_file, "\nbuild " + name + " ");
+  });
 }
 
 std::optional<FailedRun> run_build_tool(const StepRunner& runner, const plan::Step& step,

@@ -83,9 +83,10 @@ bool LocalStore::keep_within(std::uint64_t limit) const {
   const bool is_full = bytes > limit;
   std::ranges::sort(files, {}, &StoredFile::last_used);
   // A tenth is cleared, so that the next builds need not list the files again.
-  for (auto file = files.begin(); is_full && bytes > limit / 10 * 9; ++file) {
-    fs::remove(file->path);
-    bytes -= file->bytes;
+  for (auto file = files.begin(); is_full && bytes > limit / 10 * 9 && file != files.end(); ++file) {
+    std::error_code in_use;  // Windows keeps a file that another build has open.
+    fs::remove(file->path, in_use);
+    if (!in_use) bytes -= file->bytes;
   }
   write_number(folder_ / "ledger", bytes);
   return is_full;

@@ -171,8 +171,10 @@ bool suits_ccache(const CompileLine& line) {
 bool passes_on_dependency_options(const CompileLine& line) {
   return std::ranges::any_of(read_arguments(line.argv, line.driver), [](const Argument& argument) {
     const std::string& word = argument.words.front();
-    return has_option(passed_on_by(argument), Option::dependencies) || word == "-dependency-file" ||
-           word == "-Xpreprocessor" || (word.starts_with("-Wp,") && contains(word, ",-M"));
+    // On Windows the host compiler is MSVC, whose -MD and -MT choose a C runtime.
+    return (!on_windows && has_option(passed_on_by(argument), Option::dependencies)) ||
+           word == "-dependency-file" || word == "-Xpreprocessor" ||
+           (word.starts_with("-Wp,") && contains(word, ",-M"));
   });
 }
 

@@ -108,7 +108,11 @@ TEST_F(StoredEntries, AReaderAmongWritersAndEvictionSeesOnlyWholeEntries) {
         Store own(settings);
         for (int turn = 0; turn < 100; ++turn) {
           own.put("key", Note{std::string(50'000, letter)});
-          if (letter == 'a') local.keep_within(1);
+          try {
+            if (letter == 'a') local.keep_within(1);
+          } catch (const Error& error) {
+            note_fault(settings, Fault::local, error.what());
+          }
           if (const auto note = own.get<Note>("key")) {
             EXPECT_EQ(std::ranges::count(note->text, note->text.at(0)), 50'000);
           }
@@ -116,7 +120,9 @@ TEST_F(StoredEntries, AReaderAmongWritersAndEvictionSeesOnlyWholeEntries) {
       });
     }
   }
-  EXPECT_EQ(noted_fault(settings, Fault::local), std::nullopt);
+  // Windows does not replace a file while it is being read, which costs a build a warning.
+  EXPECT_TRUE(on_windows || !noted_fault(settings, Fault::local))
+      << noted_fault(settings, Fault::local).value_or("");
 }
 
 TEST_F(StoredEntries, AFolderThatCannotBeMadeIsOneNotedFault) {
