@@ -61,6 +61,8 @@ bool is_compiler_probe(const fs::path& source);
 struct PathAlias {
   std::string real;
   std::string alias;
+
+  static auto fields(auto& self) { return std::tie(self.real, self.alias); }
 };
 
 /// `path` by way of the first alias that fits, if one does.

@@ -19,6 +19,8 @@ struct ShardShare {
   /// The shard of each object whose time is known, by its absolute path, and of each source, by its file
   /// name. Any other file goes by a hash of its name.
   std::map<std::string, int> owners;
+
+  static auto fields(auto& self) { return std::tie(self.index, self.count, self.owners); }
 };
 
 struct LauncherSettings {
@@ -44,6 +46,13 @@ struct LauncherSettings {
   std::optional<ShardShare> share;
   int python_index = 0;  ///< Counts the Pythons that were built for before this one.
 
+  static auto fields(auto& self) {
+    return std::tie(self.workspace, self.cuship, self.project, self.in_place, self.aliases, self.toolkit_root,
+                    self.compiles_at_once, self.nvcc_threads, self.stray_flag, self.forced_archs,
+                    self.default_archs, self.default_compression, self.store, self.ccache, self.watcher,
+                    self.fingerprint, self.user_disabled_ccache, self.share, self.python_index);
+  }
+
   fs::path memos() const { return workspace / "memos"; }
   fs::path module_names() const { return workspace / "module-names"; }
   fs::path records() const { return workspace / "records"; }
@@ -58,7 +67,12 @@ struct LauncherSettings {
   fs::path inside_nvcc() const { return workspace / "inside"; }
 };
 
-void write_launcher_settings(const fs::path& file, const LauncherSettings& settings);
-LauncherSettings read_launcher_settings(const fs::path& file);
+inline void write_launcher_settings(const fs::path& file, const LauncherSettings& settings) {
+  write_file(file, to_bytes(settings));
+}
+
+inline LauncherSettings read_launcher_settings(const fs::path& file) {
+  return from_bytes<LauncherSettings>(read_file(file));
+}
 
 }  // namespace cuship::launcher

@@ -37,7 +37,7 @@ struct Workspace {
   fs::path pin_hook() const { return root / "pin.cmake"; }
   /// See launcher/interceptor/binary_log.cpp.
   fs::path binary_log() const { return root / "binaries"; }
-  fs::path launcher_settings() const { return root / "launcher.json"; }
+  fs::path launcher_settings() const { return root / "launcher-settings"; }
   /// Links to the toolkit's parts, for builds that find them by way of nvcc's path.
   fs::path toolkit() const { return root / "toolkit"; }
   fs::path nvcc_shim() const { return toolkit() / "bin" / "nvcc"; }

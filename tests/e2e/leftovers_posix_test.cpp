@@ -66,7 +66,7 @@ TEST_F(Leftovers, ACommandGetsEveryFileAndGitInSubmodulesToo) {
   scratch.must_run({"git", "-C", "project/sub", "tag", "v7"});
   project.write("dist/tracked.txt", "t");
   run_script(
-      "find . -name '*.txt' -o -name '*.zst' -o -name launcher.json | sort >$CUSHIP_STAGE/files\n"
+      "find . -name '*.txt' -o -name '*.zst' -o -name launcher-settings | sort >$CUSHIP_STAGE/files\n"
       "git -C sub describe --tags >$CUSHIP_STAGE/version");
   project.commit();
   for (const char* name : {"sub/new.txt", "sub/ignored.txt", "dist/untracked.txt", "work/untracked.txt"})
