@@ -40,13 +40,13 @@ class Differential : public ::testing::TestWithParam<std::string> {
 
   /// The files that it wrote, and its messages. Architectures compile side by side, so those have no order.
   std::string result_of(int status, const std::string& output) const {
-    Strings rows = split(output, "\n");
-    std::erase_if(rows, [](const std::string& row) { return contains(row, "Compile time = "); });
-    std::ranges::sort(rows);
+    Strings lines = split(output, "\n");
+    std::erase_if(lines, [](const std::string& line) { return contains(line, "Compile time = "); });
+    std::ranges::sort(lines);
     for (const std::string name : {"k.o", "k.d", "host.o", "host.d"}) {
-      if (status == 0) rows.push_back(name + " " + sha256_file(scratch / name));
+      if (status == 0) lines.push_back(name + " " + sha256_file(scratch / name));
     }
-    return fmt::format("exit {}\n{}", status, join(rows, "\n"));
+    return fmt::format("exit {}\n{}", status, join(lines, "\n"));
   }
 
   /// Plain nvcc writes other bytes each time if it records its sources' dates or its host compiler's seed, or
@@ -83,7 +83,9 @@ TEST_P(Differential, CachedBytesEqualUncachedBytesAfterEveryEdit) {
   int failing = 0;
   for (const Stopwatch clock; edits < fewest_edits || clock.seconds() < seconds; ++edits) {
     const auto before = chosen;
-    if (edits % 4 == 3) {  // A return to a recent state meets its record among the others.
+    if (edits % 20 == 19) {  // Otherwise a series can stay for hours where plain nvcc is no reference.
+      for (const char* place : {"lines", "linkage"}) chosen[place] = earlier.front().at(place);
+    } else if (edits % 4 == 3) {  // A return to a recent state meets its record among the others.
       chosen = earlier[earlier.size() - 1 - random() % std::min<std::size_t>(earlier.size(), 8)];
     } else {
       edit(edits % 4 == 0 ? random_edits::beside_kernels : random_edits::anywhere);
