@@ -11,7 +11,7 @@ namespace cuship::host {
 std::optional<fs::path> preload_folder() {
   for (const fs::path& place :
        {fs::path("/tmp"), fs::path("/var/tmp"), fs::path("/dev/shm"), cache_folder()}) {
-    const fs::path folder = place / ("cuship-" + std::to_string(geteuid()));
+    fs::path folder = place / ("cuship-" + std::to_string(geteuid()));
     std::error_code absent;
     const bool is_ours = !fs::exists(fs::symlink_status(folder, absent)) || is_private_folder(folder);
     // Neither LD_PRELOAD nor NVCC_PREPEND_FLAGS can quote a path.
