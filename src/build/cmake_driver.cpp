@@ -38,14 +38,15 @@ class CmakeDriver : public BuildDriver {
       trial.get();
     });
     ninja_file_ = read_ninja_file(plan_);
-    const bool runs_nvcc_by_itself = plan_.variant.uses_cuda && has_custom_commands(ninja_file_) &&
+    const bool has_custom = has_custom_commands(ninja_file_);
+    const bool runs_nvcc_by_itself = plan_.variant.uses_cuda && has_custom &&
                                      std::ranges::none_of(commands_, &compiler::CompileCommand::is_cuda);
     if (runs_nvcc_by_itself) {
       runner_.launcher.default_archs = cuda::to_gencode_flags(plan_.pins.archs);
       runner_.launcher.default_compression = plan_.pins.compress_mode.value_or("");
     }
     return {runs_nvcc_by_itself ? Preview::CudaCompiles::in_custom_commands : Preview::CudaCompiles::listed,
-            commands_, ninja_file_, has_custom_commands(ninja_file_) || has_link_commands(ninja_file_)};
+            commands_, ninja_file_, has_custom || has_link_commands(ninja_file_)};
   }
 
   bool keep_share(plan::Shard shard, const plan::Measurements& timings) override {

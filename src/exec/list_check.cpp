@@ -33,17 +33,18 @@ struct Verdict {
 
 Verdict verdict_on(const binary::Binary& binary, const cuda::ArchList& list) {
   Verdict verdict{.is_program = binary.role == binary::Role::executable};
+  const ImageNames listed = image_names_of(list);
+  const ImageNames with_cubins = image_names_of(compiler::as_clang_makes(list));
   for (const binary::Module& module : binary.modules) {
     if (module.linkage == binary::Linkage::linked && !module.has_kernels) continue;
     verdict.is_object =
         binary.role == binary::Role::object || (binary.role == binary::Role::device_code && !module.bare);
     ImageNames found;
     for (const binary::Image& image : module.images) found.insert(binary::image_name(image));
-    ImageNames asked = image_names_of(list);
+    ImageNames asked = listed;
     // A device link keeps no PTX, and a bare image is one of the list's at most.
     if (module.linkage == binary::Linkage::linked)
       std::erase_if(asked, [](const std::string& name) { return name.starts_with("compute_"); });
-    const ImageNames with_cubins = image_names_of(compiler::as_clang_makes(list));
     const auto is_listed = [&](const binary::Image& image) {
       return has(list, image.arch, &cuda::ArchEntry::arch);
     };
@@ -94,9 +95,10 @@ Findings check_list_applied(const plan::CompilePlan& plan,
     if (!record.cuda || record.exit_code != 0) continue;
     // Without force-archs a compile may keep its own list, and check_pins() reports that. So its object is
     // not read here.
-    files.erase(monitor::object_path(record));
-    if (is_forced) files.insert(monitor::object_path(record));
-    took_effect = took_effect || !is_forced || !fs::is_regular_file(monitor::object_path(record));
+    const fs::path object = monitor::object_path(record);
+    files.erase(object);
+    if (is_forced) files.insert(object);
+    took_effect = took_effect || !is_forced || !fs::is_regular_file(object);
   }
   std::map<fs::path, Verdict> verdicts;
   for (const fs::path& file : files) {

@@ -56,7 +56,8 @@ TextDifference::TextDifference(const UnitText& built, cuda::Arch built_arch, con
   }
 }
 
-/// Pairs the lines that come from the same line. CUDA's own lines are taken from the GPU's own text alone.
+/// Pairs the lines of text that come from the same source line. CUDA's own lines are taken from the GPU's own
+/// text alone.
 void TextDifference::align(const UnitText& built, const UnitText& own) {
   std::vector<const TextLine*> left = text_lines_outside_cuda(built, own);
   std::erase(left, nullptr);
