@@ -70,7 +70,9 @@ int Log::run(const Command& command, const std::function<void(std::string_view)>
     if (observer_.tool_output) observer_.tool_output(line);
     if (on_line) on_line(line);
   };
-  return runner_(command, pass_on).exit_code;
+  Command step = command;
+  step.leaves_nothing = true;
+  return runner_(step, pass_on).exit_code;
 }
 
 }  // namespace cuship

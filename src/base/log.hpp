@@ -41,7 +41,7 @@ class Log {
   /// Reports each warning and note once; then, if there are errors, throws them as a failed check.
   void check(const Findings& findings);
 
-  /// Runs `command` with its output in the log, and returns its exit status.
+  /// Runs `command` with its output in the log, and returns its exit status. It `leaves_nothing`.
   int run(const Command& command, const std::function<void(std::string_view)>& on_line = {});
 
   const std::vector<PhaseTime>& times() const { return times_; }

@@ -161,7 +161,7 @@ ProcessResult run(const Command& command, const std::function<void(std::string_v
     tree.kill_all();
     throw;
   }
-  if (stopping && command.own_group) tree.kill_all();
+  if (command.own_group && (stopping || (command.leaves_nothing && !result.ok()))) tree.kill_all();
   context.run_for(200ms);  // What is left in the pipes. A daemon that inherited them must not hold us.
   if (!command.cleanup) throw_if_interrupted();
   if (result.timed_out && result.ok()) result.exit_code = 124;

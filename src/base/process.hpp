@@ -25,6 +25,7 @@ struct Command {
   bool cleanup = false;          ///< It undoes something, so it runs even after Ctrl-C.
   bool share_input = false;      ///< It gets our standard input, and the other files that were open for us.
   bool share_streams = false;    ///< It also writes to our output, so none is collected.
+  bool leaves_nothing = false;   ///< All that it has started ends if it fails, or if this process is killed.
   /// If set, its standard error is a terminal this wide. That is still collected. Windows has no such thing.
   std::optional<int> terminal_width;
 };

@@ -57,6 +57,60 @@ class ChildEnd : public boost::asio::writable_pipe {
   int second_handle() { return native_handle(); }
 };
 
+/// Returns whether any of them was alive.
+inline bool kill_session_members(pid_t session) {
+  bool found = false;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator("/proc", ignored)) {
+    const auto pid = static_cast<pid_t>(parse_integer(entry.path().filename().string()).value_or(0));
+    if (pid <= 0 || getsid(pid) != session) continue;
+    std::string stat;
+    std::ifstream stream(entry.path() / "stat");
+    std::getline(stream, stat);
+    kill(pid, SIGKILL);
+    found = found || !contains(stat, ") Z ");
+  }
+  return found;
+}
+
+/// A member may fork while the list is read, so this goes on until a round finds none alive.
+inline void kill_session(pid_t session) {
+  for (int round = 0; round < 100 && kill_session_members(session); ++round) usleep(5'000);
+}
+
+/// An idle process that kills a session if this process dies first. It waits at a pipe that only this process
+/// can write to, and has a session of its own, so that a signal to our group does not reach it.
+class SessionGuard {
+ public:
+  explicit SessionGuard(pid_t session) {
+    int ends[2] = {};
+    if (pipe2(ends, O_CLOEXEC) != 0) return;
+    process_ = fork();
+    if (process_ != 0) {
+      close(ends[0]);
+      our_end_ = ends[1];
+      return;
+    }
+    setsid();
+    dup2(ends[0], 0);
+    closefrom(1);
+    char unused = 0;
+    if (read(0, &unused, 1) == 0) kill_session(session);
+    _exit(0);
+  }
+
+  ~SessionGuard() {
+    if (process_ > 0 && kill(process_, SIGKILL) == 0) waitpid(process_, nullptr, 0);
+    close(our_end_);
+  }
+  SessionGuard(const SessionGuard&) = delete;
+  SessionGuard& operator=(const SessionGuard&) = delete;
+
+ private:
+  pid_t process_ = -1;
+  int our_end_ = -1;
+};
+
 /// A Boost.Process initializer that gives the child its environment and session, and later ends its tree.
 ///
 /// Boost skips, without a word, a hook whose parameters do not fit its own. Its path type is std's in one
@@ -67,6 +121,7 @@ class ProcessTree {
       : program_(std::move(program)),
         arguments_(command.argv.begin() + 1, command.argv.end()),
         own_session_(command.own_group),
+        is_guarded_(command.own_group && command.leaves_nothing),
         keeps_files_(command.share_input || command.share_streams),
         entries_(entries_of(environment)),
         pointers_(pointers_to(entries_)) {
@@ -97,7 +152,10 @@ class ProcessTree {
     return {};
   }
 
-  void started(boost::process::v2::process& child) { leader_ = child.id(); }
+  void started(boost::process::v2::process& child) {
+    leader_ = child.id();
+    if (is_guarded_) guard_.emplace(leader_);
+  }
 
   /// Asks the child to stop, with a signal that lets it clean up after itself. Ctrl-C is passed on as it is.
   void request_stop() const {
@@ -105,12 +163,8 @@ class ProcessTree {
   }
 
   void kill_all() const {
-    if (!own_session_) {
-      kill(leader_, SIGKILL);
-      return;
-    }
-    // A member may fork while the list is read, so go on until a round finds none alive.
-    for (int round = 0; round < 100 && kill_session_members(); ++round) usleep(5'000);
+    if (own_session_) return kill_session(leader_);
+    kill(leader_, SIGKILL);
   }
 
   /// Reaps the child if it has ended.
@@ -131,26 +185,13 @@ class ProcessTree {
   }
 
  private:
-  bool kill_session_members() const {
-    bool found = false;
-    std::error_code ignored;
-    for (const auto& entry : fs::directory_iterator("/proc", ignored)) {
-      const auto pid = static_cast<pid_t>(parse_integer(entry.path().filename().string()).value_or(0));
-      if (pid <= 0 || getsid(pid) != leader_) continue;
-      std::string stat;
-      std::ifstream stream(entry.path() / "stat");
-      std::getline(stream, stat);
-      kill(pid, SIGKILL);
-      found = found || !contains(stat, ") Z ");
-    }
-    return found;
-  }
-
   fs::path program_;
   Strings arguments_;
   bool own_session_;
+  bool is_guarded_;
   bool keeps_files_;
   pid_t leader_ = 0;
+  std::optional<SessionGuard> guard_;
   Strings entries_;
   std::vector<char*> pointers_;
 };
