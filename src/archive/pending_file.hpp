@@ -18,7 +18,8 @@ class PendingFile {
   PendingFile& operator=(const PendingFile&) = delete;
 
   void write(std::string_view bytes);
-  /// Ends the writing, and returns a path that the bytes can be read from until commit().
+  /// Ends the writing, flushes it to the disk, and returns a path that the bytes can be read from until
+  /// commit().
   fs::path finish();
   void commit();
 

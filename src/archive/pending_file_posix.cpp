@@ -49,8 +49,8 @@ void PendingFile::write(std::string_view bytes) {
 }
 
 fs::path PendingFile::finish() {
-  // A network file system reports a full disk only when a descriptor is closed.
-  if (close(fcntl(state_->descriptor, F_DUPFD_CLOEXEC, 0)) != 0) throw_errno();
+  // A network file system reports a full disk only now.
+  if (fsync(state_->descriptor) != 0 && errno != EINVAL) throw_errno();
   return state_->readable;
 }
 

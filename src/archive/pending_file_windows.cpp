@@ -4,6 +4,8 @@
 
 #include "archive/pending_file.hpp"
 
+#include "base/system.hpp"
+
 namespace cuship::archive {
 
 struct PendingFile::State {
@@ -37,6 +39,7 @@ void PendingFile::write(std::string_view bytes) {
 fs::path PendingFile::finish() {
   state_->stream.close();
   state_->check();
+  flush_to_disk(state_->aside);
   return state_->aside;
 }
 

@@ -24,6 +24,8 @@ struct WriteOptions {
   std::int64_t timestamp = default_timestamp;  ///< Of every member, in seconds since 1970.
   bool verify = false;  ///< Reads each archive back, before any replaces an earlier file.
   bool hash = true;     ///< False leaves Written::sha256 empty, which saves about 6% of the time.
+  /// A zip gets no data descriptors, which PyPI refuses. Each member then waits in memory until it is packed.
+  bool sizes_first = false;
   /// The share of the whole call that is done, from 0 to 1. Called from any thread, one at a time.
   std::function<void(double fraction)> on_progress;
 };

@@ -1,10 +1,12 @@
 #include <deque>
+#include <utility>
 
 #include "archive/deflate.hpp"
 #include "archive/encoders.hpp"
 #include "archive/pipeline.hpp"
 #include "archive/source.hpp"
 #include "archive/zip_records.hpp"
+#include "base/text.hpp"
 
 namespace cuship::archive {
 namespace {
@@ -63,14 +65,14 @@ void pack_piece(const Entry& entry, Piece& piece, Deflater& deflater, std::strin
 /// Puts the records around packed pieces, which must come in order.
 class ZipContainer {
  public:
-  ZipContainer(const Sink& sink, std::int64_t timestamp) : sink_(sink), timestamp_(timestamp) {}
+  ZipContainer(const Sink& sink, const WriteOptions& options) : sink_(sink), options_(options) {}
 
   void add(const Entry& entry, const Piece& piece, std::string_view packed) {
     if (piece.offset == 0) {
       member_ = {.entry = &entry,
-                 .timestamp = timestamp_,
+                 .timestamp = options_.timestamp,
                  .deflated = piece.deflated,
-                 .streamed = !piece.last,
+                 .streamed = !piece.last && !options_.sizes_first,
                  .offset = offset_};
       crc_ = {};
     }
@@ -78,7 +80,12 @@ class ZipContainer {
     member_.crc = crc_.value;
     member_.size = member_.streamed ? entry.size : crc_.size;
     member_.packed_size += packed.size();
-    if (piece.offset == 0) write(zip_local_header(member_));
+    if (!piece.last && !member_.streamed) {
+      held_.emplace_back(packed);
+      return;
+    }
+    if (piece.offset == 0 || !held_.empty()) write(zip_local_header(member_));
+    for (const std::string& earlier : std::exchange(held_, {})) write(earlier);
     write(packed);
     if (!piece.last) return;
     if (member_.streamed) write(zip_data_descriptor(member_));
@@ -98,8 +105,9 @@ class ZipContainer {
   }
 
   const Sink& sink_;
-  std::int64_t timestamp_;
+  const WriteOptions& options_;
   ZipMember member_;
+  Strings held_;  ///< The pieces that wait for their header.
   Crc crc_;
   std::string directory_;
   std::uint64_t count_ = 0;
@@ -113,7 +121,7 @@ void encode_zip(const Entries& members, const WriteOptions& options, const Sink&
   std::deque<Deflater> deflaters;
   for (int i = 0; i < options.threads; ++i) deflaters.emplace_back(options.effort);
   std::vector<std::string> slots(Pipeline::slot_count(options.threads));
-  ZipContainer container(sink, options.timestamp);
+  ZipContainer container(sink, options);
 
   const auto produce = [&](std::size_t job, std::size_t worker, std::size_t slot) {
     slots[slot].clear();

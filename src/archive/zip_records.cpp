@@ -72,7 +72,10 @@ Record& put_description(Record& record, const ZipMember& member) {
 
 std::string extra_fields(const ZipMember& member, const Record& zip64) {
   Record unix_time;
-  if (member.timestamp <= 0x7fffffff) unix_time.text("\x01").u32(member.timestamp);
+  // In an ASCII locale, unzip escapes a UTF-8 name if its member has any extra field.
+  const bool is_ascii =
+      std::ranges::all_of(member.entry->name, [](unsigned char byte) { return byte < 0x80; });
+  if (is_ascii && member.timestamp <= 0x7fffffff) unix_time.text("\x01").u32(member.timestamp);
   return Record().extra_field(0x0001, zip64).extra_field(0x5455, unix_time).bytes;
 }
 
@@ -83,8 +86,8 @@ std::string zip_local_header(const ZipMember& member) {
   Record zip64;
   put_description(record.u32(0x04034b50), member);
   if (has_wide_sizes(member)) {
-    record.u32(0).u32(most_32).u32(most_32);
-    zip64.u64(0).u64(0);
+    record.u32(member.streamed ? 0 : member.crc).u32(most_32).u32(most_32);
+    zip64.u64(member.streamed ? 0 : member.size).u64(member.streamed ? 0 : member.packed_size);
   } else if (member.streamed) {
     record.u32(0).u32(0).u32(0);
   } else {

@@ -77,6 +77,9 @@ bool touch_file(const fs::path& file);
 /// date that a program has set back does not hide that.
 bool changed_since(const fs::path& file, const fs::path& reference);
 
+/// Waits until a file's contents, or a folder's names, are on the disk. Throws a filesystem_error.
+void flush_to_disk(const fs::path& path);
+
 /// Why this user cannot make files in `folder`, or cannot create it. Writes nothing. Windows does not tell.
 std::error_code write_denial(const fs::path& folder);
 

@@ -115,6 +115,14 @@ bool changed_since(const fs::path& file, const fs::path& reference) {
   return change_time(file) >= change_time(reference);
 }
 
+void flush_to_disk(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  // A file system that has nothing to flush gives EINVAL.
+  const int cause = descriptor < 0 || (fsync(descriptor) != 0 && errno != EINVAL) ? errno : 0;
+  if (descriptor >= 0) close(descriptor);
+  if (cause != 0) throw fs::filesystem_error("cannot flush", path, {cause, std::generic_category()});
+}
+
 std::error_code write_denial(const fs::path& folder) {
   // The added dot makes access() refuse a path that is a file and no folder.
   if (access((folder / ".").c_str(), W_OK | X_OK) == 0) return {};

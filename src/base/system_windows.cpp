@@ -118,6 +118,17 @@ std::optional<int> terminal_width() {
 // change what `#include "../x.h"` means.
 bool link_folder(const fs::path& /*target*/, const fs::path& /*link*/) { return false; }
 
+void flush_to_disk(const fs::path& path) {
+  if (fs::is_directory(path)) return;  // NTFS keeps a journal of names.
+  const HANDLE file =
+      CreateFileW(path.c_str(), GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                  nullptr, OPEN_EXISTING, 0, nullptr);
+  const DWORD cause = file == INVALID_HANDLE_VALUE || !FlushFileBuffers(file) ? GetLastError() : 0;
+  if (file != INVALID_HANDLE_VALUE) CloseHandle(file);
+  if (cause != 0)
+    throw fs::filesystem_error("cannot flush", path, {static_cast<int>(cause), std::system_category()});
+}
+
 void catch_interrupts() { SetConsoleCtrlHandler(on_console_event, TRUE); }
 
 bool interrupted() { return interrupt_requested; }

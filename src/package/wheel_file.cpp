@@ -133,7 +133,8 @@ fs::path UnpackedWheel::pack(const plan::Plan& plan) {
                            .effort = archive::parse_effort(plan.variant.effort),
                            .timestamp = archive::parse_source_date(plan.source_date),
                            .verify = true,
-                           .hash = false});
+                           .hash = false,
+                           .sizes_first = true});
   return wheel_ = replace_wheel(wheel_, aside.path() / "wheel.zip", to_path(to_string(name_)));
 }
 

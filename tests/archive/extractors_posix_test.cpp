@@ -133,6 +133,25 @@ TEST(Extractors, PythonSeesUtf8NamesAndTheTime) {
             "['e\\u0301', '\\xe9'] (2024, 2, 29, 12, 34, 56)\n");
 }
 
+TEST(Extractors, UnzipKeepsUtf8NamesInAnAsciiLocale) {
+  const Scratch scratch;
+  write_archives({file_entry(scratch, "caf\u00e9/\u65e5", "1")}, {scratch / "x.zip"});
+  scratch.must_run({"env", "LC_ALL=C", "unzip", "-q", "x.zip", "-d", "out"});
+  EXPECT_EQ(read_file(scratch / "out/caf\u00e9/\u65e5"), "1");
+}
+
+TEST(Extractors, AZipWithItsSizesFirstHasNoDataDescriptor) {
+  const Scratch scratch;
+  const Entries entries{file_entry(scratch, "large", std::string(9'000'000, 'x')),
+                        file_entry(scratch, "small", "1")};
+  write_archives(entries, {scratch / "x.zip"}, {.threads = 2, .verify = true, .sizes_first = true});
+  scratch.must_run({"unzip", "-t", "x.zip"});  // It holds each local header to the central one.
+  EXPECT_EQ(scratch.must_run(
+                {"python3", "-c",
+                 "import zipfile; print([m.flag_bits & 8 for m in zipfile.ZipFile('x.zip').infolist()])"}),
+            "[0, 0]\n");
+}
+
 TEST(Zip64, HoldsMoreThan65535Members) {
   const Scratch scratch;
   Entries entries(66'000, file_entry(scratch, "", "x"));

@@ -35,7 +35,7 @@ TEST(Writer, GivesTheSameBytesOnEveryPlatform) {
   entries.push_back(link_entry("é", entries.back().name));
   const auto written = write_archives(entries, {scratch / "x.zip", scratch / "x.tar"},
                                       {.timestamp = 1'700'000'001, .verify = true});
-  EXPECT_EQ(written[0].sha256, "718f26130a6ad58e2da5dc56102c1dea3543d230895738d5e3b38fb92e1470f7");
+  EXPECT_EQ(written[0].sha256, "d8b3b62f4e9e266abba81cdce533996204c434291468e1af4c5fe7ddad6f9ffa");
   EXPECT_EQ(written[1].sha256, "444d43c8cf297f7a72e1e125de14e2c55398d3ee0280b82a2a2eb780f463c72b");
 }
 
