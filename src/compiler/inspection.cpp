@@ -76,7 +76,9 @@ DryRun read_dry_run(Driver driver, std::string_view output) {
   const std::string_view lead = driver == Driver::nvcc ? "#$ " : " ";
   for (const std::string& line : split_exactly(output, '\n')) {
     if (!line.starts_with(lead)) continue;
-    const std::string_view text = trim(std::string_view(line).substr(lead.size()));
+    std::string_view text = trim(std::string_view(line).substr(lead.size()));
+    // On Windows, nvcc puts a further pair of quotes around a line that cmd runs.
+    if (text.starts_with("\"\"") && text.ends_with('"')) text = text.substr(1, text.size() - 2);
     Strings command = native_words(text);
     if (command.empty()) continue;
     if (const auto equals = command[0].find('='); equals < command[0].find_first_of("/\\")) {

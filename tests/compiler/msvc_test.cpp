@@ -1,4 +1,5 @@
 #include "base/quoting.hpp"
+#include "compiler/inspection.hpp"
 #include "compiler/msvc_line.hpp"
 #include "support/support.hpp"
 
@@ -12,6 +13,12 @@ compiler::CompileLine msvc_line_with(const std::string& options) {
 }
 
 }  // namespace
+
+TEST(Msvc, NvccsDryRunLosesTheQuotesThatItAddsForCmd) {
+  const compiler::DryRun steps =
+      compiler::read_dry_run(compiler::Driver::nvcc, R"(#$ ""%CICC_PATH%/cicc" --ms_c++14 -o "k.ptx"")");
+  EXPECT_THAT(steps.commands, ElementsAre(ElementsAre("%CICC_PATH%/cicc", "--ms_c++14", "-o", "k.ptx")));
+}
 
 TEST(MsvcLine, ReadsWhatCMakeWrites) {
   const compiler::CompileLine line = msvc_line_with("/showIncludes");
