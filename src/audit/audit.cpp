@@ -12,6 +12,7 @@
 #include "audit/local_version.hpp"
 #include "audit/promise_rules.hpp"
 #include "audit/unjudged_code.hpp"
+#include "audit/unsearched_code.hpp"
 #include "cuda/gpus.hpp"
 
 namespace cuship::audit {
@@ -36,6 +37,7 @@ Verdict judge(const Code& code, int gpu, const Request& request) {
   Verdict verdict = verdict_on(code, gpu, request.driver);
   verdict.promised = has(request.gpus, gpu);
   verdict.degraded = verdict.runs() && is_degraded(code, gpu, request);
+  if (verdict.runs() && !is_searched(code, gpu, request)) verdict.status = Status::unknown;
   return verdict;
 }
 
@@ -68,7 +70,8 @@ Report judge_codes(const std::vector<Code>& codes, const Request& request) {
   append(report.findings, check_gpus(codes, gpus, request));
   for (const int gpu : gpus) {
     Verdict& row = report.gpus.emplace_back(judge_all(codes, gpu, request));
-    if (!row.promised || !(row.runs() || row.excused)) continue;
+    const bool loads = row.image && row.status != Status::none;
+    if (!row.promised || !(loads || row.excused)) continue;
     append(report.findings, check_real_kernels(codes, row, request));
     if (row.count.traps > 0 && row.count.traps == row.count.kernels)
       row = {.gpu = gpu, .promised = true, .count = row.count};
@@ -87,7 +90,7 @@ Findings check_broad_acceptances(const Findings& findings, const Request& reques
   }
   Findings warnings;
   for (const auto& [acceptance, modules] : hidden) {
-    if (modules.size() < 2 || request.origins.empty()) continue;
+    if (modules.size() < 2 || request.provenance.origins.empty()) continue;
     warnings.push_back(
         {"accept-broad",
          fmt::format("this acceptance hides a gap in each of {}: {}", count_of(modules.size(), "CUDA file"),
@@ -145,6 +148,16 @@ Finding no_device_code(const Request& request) {
           "name the library or program that has the kernels", request.location};
 }
 
+Finding nothing_compiled(const Request& request) {
+  return {"nothing-compiled",
+          "the release holds kernels, and cuship saw no CUDA compile in this build, so they may be of "
+          "another commit",
+          "stop the build from downloading or copying a ready-made binary; if it hides its variables from "
+          "nvcc, have it "
+          "pass on LD_PRELOAD and the CUSHIP_ ones",
+          request.location};
+}
+
 }  // namespace
 
 std::string_view to_string(Status status) {
@@ -180,12 +193,14 @@ Report audit_files(const Inventory& inventory, const Request& request,
 
   Report report = judge_codes(with_kernels, request);
   report.complete = inventory.findings.empty();
+  if (has_module_of_unknown_origin(with_kernels, request)) report.gates_searched = false;
   Findings findings = inventory.findings;
   const bool has_own_kernels = !std::ranges::all_of(with_kernels, &Code::vendor);
   const bool at_run_time = compiles_at_run_time(inventory, request);
   const bool amd_only = with_kernels.empty() && holds_amd_code(inventory);
   if (with_kernels.empty() && request.uses_cuda && !at_run_time && !(amd_only && request.gpus.empty()))
     findings.push_back(no_device_code(request));
+  if (has_own_kernels && request.provenance.nvcc_never_ran) findings.push_back(nothing_compiled(request));
   for (Verdict& row : report.gpus) {
     const bool is_open =
         amd_only || (at_run_time && !has_own_kernels && (with_kernels.empty() || row.runs()));

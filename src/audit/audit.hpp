@@ -15,7 +15,18 @@
 namespace cuship::audit {
 
 /// The CUDA files that each module was compiled from, by binary::Module::mark.
-using Origins = std::map<std::size_t, std::set<std::string>>;
+using Origins = std::map<std::string, std::set<std::string>>;
+
+/// What is known of where the modules of built files come from.
+struct Provenance {
+  Origins origins;
+  std::set<std::string>
+      nvidia_marks;  ///< Those of the modules that were linked in from the toolkit's libraries.
+  /// The GPUs for which a build has searched each compile that it saw. On these, older code from any other
+  /// compile is unknown.
+  std::vector<int> searched_gpus;
+  bool nvcc_never_ran = false;
+};
 
 struct Request {
   std::string name;
@@ -27,7 +38,7 @@ struct Request {
   Os os = Os::linux_os;
   std::optional<Cpu> cpu;  ///< For a list. Files show their own.
   std::vector<config::FileArchs> file_archs;
-  Origins origins;
+  Provenance provenance;
 
   // The promise
   std::vector<int> gpus;

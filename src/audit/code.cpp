@@ -53,28 +53,37 @@ std::string module_name(const binary::Module& module) {
   return module.name.empty() ? fmt::format("the one at offset {:#x}", module.offset) : module.name;
 }
 
-/// The CUDA files of a module or, for a device link, of all its parts. Empty unless all are known.
-Strings files_of(const binary::Module& module, const binary::Binary& contents, const Origins& origins) {
-  std::vector<const binary::Module*> compiled;
-  for (const std::size_t part : module.parts) {
-    if (contents.modules.at(part).has_kernels || origins.contains(contents.modules[part].mark))
-      compiled.push_back(&contents.modules[part]);
-  }
-  if (module.linkage != binary::Linkage::linked) compiled = {&module};
+/// The module itself or, for a device link, its parts.
+std::vector<const binary::Module*> compiled_parts_of(const binary::Module& module,
+                                                     const binary::Binary& contents) {
+  if (module.parts.empty()) return {&module};
+  std::vector<const binary::Module*> parts;
+  parts.reserve(module.parts.size());
+  for (const std::size_t part : module.parts) parts.push_back(&contents.modules.at(part));
+  return parts;
+}
+
+/// Names `set` after the CUDA files of `module`, if those of all its kernels are known.
+void note_origins(ModuleSet& set, const binary::Module& module, const binary::Binary& contents,
+                  const Provenance& provenance) {
   std::set<std::string> files;
-  for (const binary::Module* each : compiled) {
-    const auto found = origins.find(each->mark);
-    if (found == origins.end()) return {};
-    files.insert(found->second.begin(), found->second.end());
+  bool knows_kernels = true;
+  for (const binary::Module* part : compiled_parts_of(module, contents)) {
+    if (const auto found = provenance.origins.find(part->mark); found != provenance.origins.end()) {
+      files.insert(found->second.begin(), found->second.end());
+    } else if (!provenance.nvidia_marks.contains(part->mark)) {
+      set.is_accounted_for = false;
+      knows_kernels = knows_kernels && !part->has_kernels;
+    }
   }
-  return {files.begin(), files.end()};
+  set.named_by_file = knows_kernels && !files.empty();
+  set.names = set.named_by_file ? Strings(files.begin(), files.end()) : Strings{module_name(module)};
 }
 
 ModuleSet set_of(const binary::Module& module, const binary::Binary& contents, const Code& code,
                  const Request& request) {
-  ModuleSet set{.fatbin = fatbin_of(module, code), .names = files_of(module, contents, request.origins)};
-  set.named_by_file = !set.names.empty();
-  if (!set.named_by_file) set.names = {module_name(module)};
+  ModuleSet set{.fatbin = fatbin_of(module, code)};
+  note_origins(set, module, contents, request.provenance);
   set.bare = module.bare && !module.registered;
   for (const std::size_t part : module.parts) {
     const Fatbin fatbin = fatbin_of(contents.modules.at(part), code);
@@ -95,13 +104,24 @@ ModuleSet set_of(const binary::Module& module, const binary::Binary& contents, c
 
 void add_modules(ModuleSets& sets, ModuleSet added) {
   const auto kind = [](const ModuleSet& set) {
-    return std::tie(set.fatbin, set.parts, set.named_by_file, set.declared, set.acceptances, set.bare);
+    return std::tie(set.fatbin, set.parts, set.named_by_file, set.is_accounted_for, set.declared,
+                    set.acceptances, set.bare);
   };
   const auto set = std::ranges::find(sets, kind(added), kind);
   if (set == sets.end()) return sets.push_back(std::move(added));
   set->size += added.size;
   set->names.insert(set->names.end(), added.names.begin(), added.names.end());
   for (std::size_t i = 0; i < added.counts.size(); ++i) set->counts[i] += added.counts[i];
+}
+
+/// Programs that pick a cubin for the GPU name each after its architecture, as in attention_sm80.
+std::string name_for_any_gpu(const binary::Module& module) {
+  std::string name = module.name;
+  for (const binary::Image& image : module.images) {
+    for (const std::string lead : {"sm", "sm_"})
+      name = replace_all(name, lead + std::to_string(image.arch.number), lead);
+  }
+  return name;
 }
 
 /// A file under `dispatching` may hold only one set of kernels. The program then picks among several such
@@ -176,7 +196,7 @@ bool is_vendor_library(const InventoryFile& file, const Request& request) {
       contents.role == binary::Role::static_library && binary::is_nvidia_archive(file.inner_path);
   return (contents.nvidia || by_name) &&
          std::ranges::none_of(contents.modules, [&](const binary::Module& module) {
-           return module.has_kernels && request.origins.contains(module.mark);
+           return module.has_kernels && request.provenance.origins.contains(module.mark);
          });
 }
 
@@ -224,7 +244,7 @@ Code code_of_file(const InventoryFile& file, const Request& request) {
       continue;
     ModuleSets& sets = code.vendor || dispatching != nullptr ? code.alternatives
                        : module.registered                   ? code.required
-                                                             : loaded[module.name];
+                                                             : loaded[name_for_any_gpu(module)];
     add_modules(sets, set_of(module, contents, code, request));
   }
   for (auto& [kernel, sets] : loaded) code.loaded.push_back(std::move(sets));

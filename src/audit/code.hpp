@@ -29,6 +29,7 @@ struct ModuleSet {
   std::vector<Fatbin> parts;  ///< For a device link, its inputs.
   Strings names;              ///< Their CUDA files where those are known, or else their own names.
   bool named_by_file = false;
+  bool is_accounted_for = true;  ///< Each comes from a known compile, or from one of the toolkit's libraries.
   std::size_t size = 1;  ///< How many modules it has. A device link is one, with a name for each part.
   std::vector<binary::KernelCount> counts;      ///< For each of the fatbin's targets. Empty for a list.
   const config::FileArchs* declared = nullptr;  ///< Their own list, in place of the variant's.

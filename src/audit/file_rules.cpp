@@ -176,27 +176,28 @@ Findings check_images(const InventoryFile& file, const Request& request) {
     }
   }
   Findings findings;
-  const auto warn = [&](Rule rule, const std::string& message, const std::string& fix) {
+  const auto report = [&](Rule rule, const std::string& message, const std::string& fix) {
     findings.push_back({rule, message, fix, {file.path}, file.path});
   };
   if (!unknown.empty()) {
-    warn("image-unknown",
-         "holds device code of a kind that is not known: " + join({unknown.begin(), unknown.end()}, "; "),
-         "try it on a GPU, or use a newer cuship");
+    report(Rule("image-unknown", Severity::warning),
+           "holds device code of a kind that is not known: " + join({unknown.begin(), unknown.end()}, "; "),
+           "try it on a GPU, or use a newer cuship");
   }
   if (!sourceless.empty() && !request.gates.list.empty()) {
-    warn("source-arch-unknown",
-         join({sourceless.begin(), sourceless.end()}, ", ") +
-             " does not record its source architecture, and is taken to be compiled for its own",
-         "check that no -gencode flag pairs it with an older compute_ architecture");
+    report("source-arch-unknown",
+           join({sourceless.begin(), sourceless.end()}, ", ") +
+               " does not record its source architecture, and is taken to be compiled for its own",
+           "check that no -gencode flag pairs it with an older compute_ architecture");
   }
   if (const auto other = other_toolkit(file.binary.value(), request.cuda)) {
-    warn("toolkit-mismatch",
-         fmt::format("it was built with {}, and CUDA {} is named", *other, to_string(request.cuda.value())),
-         "name the toolkit that built it, or build it again with this one");
+    report("toolkit-mismatch",
+           fmt::format("it was built with {}, and CUDA {} is named", *other, to_string(request.cuda.value())),
+           "name the toolkit that built it, or build it again with this one");
   }
   if (debug)
-    warn("debug-code", "its kernels were compiled with -G, which turns optimisation off", "build without -G");
+    report("debug-code", "its kernels were compiled with -G, which turns optimisation off",
+           "build without -G");
   return findings;
 }
 

@@ -15,7 +15,7 @@ std::vector<const Gate*> GateJudge::crossed_from(cuda::Arch source, int gpu, con
   const auto comparison = compared.find({source, gpu});
   const bool was_compared =
       comparison != compared.end() && std::ranges::all_of(files, [&](const std::string& file) {
-        return comparison->second.files.contains(file);
+        return comparison->second.files.contains(file) && !comparison->second.failures.contains(file);
       });
   std::vector<const Gate*> found;
   for (const Gate& gate : uses_feature_levels() ? feature_levels() : request_.gates.list) {

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "audit/acceptance.hpp"
 #include "audit/fixes.hpp"
 #include "audit/gate_judge.hpp"
+#include "audit/unsearched_code.hpp"
 #include "cuda/gpus.hpp"
 #include "cuda/toolkits.hpp"
 
@@ -57,15 +59,15 @@ Finding not_known_to_run(const Code& code, const ImageChoice& choice, const Requ
         "try it on the GPU, or add a target for it",
         {code.path}};
   }
-  return {
-      "loaded-code",
-      fmt::format("{} has code that the GPU or its driver cannot use ({} for {}); the program loads it by "
-                  "itself, so whether it is needed there is unknown",
-                  to_text(to_path(code.path).filename()), image_list(*choice.modules),
-                  choice.modules->names.front()),
-      "add code for this GPU or, if the program picks among such code, declare that with `dispatching` or "
-      "`alternatives`",
-      {code.path}};
+  return {"loaded-code",
+          to_text(to_path(code.path).filename()) +
+              " holds kernels as data that have no code for the GPU and its driver; the program loads them "
+              "by itself, so "
+              "whether it needs them there is unknown",
+          "add code for this GPU or, if the program does without them there, accept this finding; if it "
+          "picks among such "
+          "code, declare that with `dispatching` or `alternatives`",
+          {code.path}};
 }
 
 Finding driver_too_old(const Code& code, const ImageChoice& choice, int gpu, const Request& request) {
@@ -149,15 +151,22 @@ Finding crossing(const Code& code, const ImageChoice& choice, int gpu, const Req
   return finding;
 }
 
+/// Native code serves all the later GPUs of its generation by design, so a feature level counts only across
+/// generations.
 std::vector<const Gate*> gates_crossed_by(const ImageChoice& choice, int gpu, const Request& request) {
-  return GateJudge(request).crossed(choice.sources, gpu,
-                                    choice.modules->named_by_file ? choice.modules->names : Strings{});
+  const GateJudge judge(request);
+  std::vector<cuda::Arch> sources = choice.sources;
+  std::erase_if(sources, [&](cuda::Arch source) {
+    return judge.uses_feature_levels() && source.number / 10 == gpu / 10;
+  });
+  return judge.crossed(sources, gpu, choice.modules->named_by_file ? choice.modules->names : Strings{});
 }
 
 /// Reports the gates that this GPU crosses. Those under each acceptance make a finding of their own, so that
 /// accepting one file's gates cannot hide another's.
 Findings gate_crossed(const Code& code, const ImageChoice& choice, int gpu, const Request& request) {
   const GateJudge judge(request);
+  if (judge.uses_feature_levels() && request.gpus.empty()) return {};  // The table shows that much.
   std::map<std::pair<bool, const config::Acceptance*>, std::vector<const Gate*>> groups;
   for (const Gate* gate : gates_crossed_by(choice, gpu, request))
     groups[{gate->suspected, judge.acceptance(*gate, gpu)}].push_back(gate);
@@ -172,11 +181,14 @@ Findings gate_crossed(const Code& code, const ImageChoice& choice, int gpu, cons
 }
 
 Findings check_choice(const Code& code, const ImageChoice& choice, int gpu, const Request& request) {
-  if (choice.status == Status::native || choice.status == Status::jit)
-    return code.vendor ? Findings{} : gate_crossed(code, choice, gpu, request);
+  if (choice.status == Status::native || choice.status == Status::jit) {
+    Findings findings = code.vendor ? Findings{} : gate_crossed(code, choice, gpu, request);
+    append(findings, check_searched(code, choice, gpu, request));
+    return findings;
+  }
   const config::FileArchs* declared = choice.modules->declared;
-  if (!choice.image && (request.gpus.empty() || (declared != nullptr && choice.modules->is_excused_on(gpu))))
-    return {};
+  if (!choice.image && declared != nullptr && choice.modules->is_excused_on(gpu)) return {};
+  if (!choice.image && request.gpus.empty() && choice.status == Status::none) return {};
   Finding finding = choice.status == Status::unknown ? not_known_to_run(code, choice, request)
                     : choice.image                   ? driver_too_old(code, choice, gpu, request)
                                                      : gpu_uncovered(code, choice, gpu, request);
@@ -188,11 +200,24 @@ Findings check_choice(const Code& code, const ImageChoice& choice, int gpu, cons
 Findings check_gpu(const Code& code, int gpu, const Request& request) {
   if (!cuda::can_be_in(gpu, code.cpu, code.os)) return {};
   Findings findings;
+  // A file may load hundreds of kernels. Those under each acceptance make one finding.
+  std::map<const config::Acceptance*, Finding> loaded;
   for (const ImageChoice& choice : image_choices(code, gpu, request.driver)) {
     for (Finding& finding : check_choice(code, choice, gpu, request)) {
-      if (choice.modules->bare) finding.set_severity(Severity::warning);
-      findings.push_back(std::move(finding));
+      finding.subject = request.gpus.empty() ? "" : cuda::capability_text(gpu);
+      if (finding.rule != "loaded-code") {
+        findings.push_back(std::move(finding));
+      } else if (auto [first, is_new] = loaded.try_emplace(find_acceptance(finding, request.accept), finding);
+                 !is_new) {
+        first->second.modules.insert(first->second.modules.end(), finding.modules.begin(),
+                                     finding.modules.end());
+      }
     }
+  }
+  for (auto& [acceptance, finding] : loaded) {
+    if (!request.gpus.empty() && !finding.modules.empty())
+      finding.message += ": " + first_few(finding.modules, 2);
+    findings.push_back(std::move(finding));
   }
   return findings;
 }
@@ -203,7 +228,8 @@ Findings warn_without_promise(const std::vector<Code>& codes, const std::vector<
   std::map<std::string, std::size_t> indexes;
   for (const int gpu : gpus) {
     for (const Code* code : codes_used_on(codes, gpu, request.driver)) {
-      if (is_minor_row(verdict_on(*code, gpu, request.driver))) continue;
+      const Verdict verdict = verdict_on(*code, gpu, request.driver);
+      if (is_minor_row(verdict) || (verdict.status == Status::none && !verdict.image)) continue;
       for (Finding& finding : check_gpu(*code, gpu, request)) {
         finding.set_severity(Severity::warning);
         const auto [entry, is_new] = indexes.try_emplace(code->path + to_string(finding), concerned.size());
@@ -230,7 +256,6 @@ Findings check_gpus(const std::vector<Code>& codes, const std::vector<int>& gpus
     for (const Code* code : codes_used_on(codes, gpu, request.driver)) {
       for (Finding& finding : check_gpu(*code, gpu, request)) {
         finding.message = "on " + cuda::describe_gpu(gpu) + ", " + finding.message;
-        finding.subject = cuda::capability_text(gpu);
         findings.push_back(std::move(finding));
       }
     }

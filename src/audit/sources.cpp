@@ -6,24 +6,11 @@
 #include "audit/suggest.hpp"
 #include "base/error.hpp"
 #include "base/mapped_file.hpp"
+#include "binary/nvidia_marks.hpp"
 #include "compiler/compile_line.hpp"
 
 namespace cuship::audit {
 namespace {
-
-std::vector<binary::Module> modules_in_output(const compiler::CompileCommand& command) {
-  const auto named = compiler::option_value(compiler::read_arguments(command.argv), "-o");
-  const fs::path object = named ? to_path(*named) : command.file.filename().replace_extension(".o");
-  try {
-    const MappedFile mapped(command.folder / object);
-    return binary::read_binary(mapped.bytes(), {.depth = binary::Depth::headers})
-        .value_or(binary::Binary{})
-        .modules;
-  } catch (const Error& error) {
-    if (error.failure() == Failure::interrupted) throw;
-    return {};  // The build has removed it, or has not made it. Its modules then keep their own names.
-  }
-}
 
 cuda::ArchList in_order(const cuda::ArchList& list) { return cuda::list_of(cuda::targets_of(list)); }
 
@@ -45,12 +32,45 @@ std::vector<int> gpus_not_compared(const Request& request, const cuda::ArchList&
 
 }  // namespace
 
+Strings marks_in(const fs::path& file) {
+  Strings marks;
+  try {
+    const MappedFile mapped(file);
+    const auto contents =
+        binary::read_binary(mapped.bytes(), {.depth = binary::Depth::headers, .marks = true});
+    for (const binary::Module& module : contents.value_or(binary::Binary{}).modules) {
+      if (module.registered && module.linkage != binary::Linkage::linked) marks.push_back(module.mark);
+    }
+  } catch (const Error& error) {
+    if (error.failure() == Failure::interrupted) throw;
+  }
+  return marks;
+}
+
+std::set<std::string> marks_of_nvidia_among(std::set<std::string> marks,
+                                            const std::vector<fs::path>& folders) {
+  std::multimap<std::uintmax_t, fs::path> libraries;  // The usual one, cudadevrt, is among the smallest.
+  std::error_code unreadable;
+  for (const fs::path& folder : folders) {
+    for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
+      if (binary::is_nvidia_archive(to_text(entry.path())))
+        libraries.emplace(entry.file_size(unreadable), entry.path());
+    }
+  }
+  std::set<std::string> found;
+  for (const auto& [size, library] : libraries) {
+    for (const std::string& mark : marks.empty() ? Strings{} : marks_in(library)) {
+      if (marks.erase(mark) > 0) found.insert(mark);
+    }
+  }
+  return found;
+}
+
 Origins origins_of(const std::vector<CudaFile>& files) {
   Origins origins;
   for (const CudaFile& file : files) {
-    for (const binary::Module& module : modules_in_output(file.command)) {
-      if (!module.bare) origins[module.mark].insert(file.name);
-    }
+    for (const std::string& mark : marks_in(compiler::code_file_of(file.command)))
+      origins[mark].insert(file.name);
   }
   return origins;
 }

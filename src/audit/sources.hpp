@@ -7,7 +7,14 @@
 
 namespace cuship::audit {
 
-/// Reads the object of each file that has been compiled, for Request::origins.
+/// The marks of the modules that compiles have put in `file`. None if it cannot be read.
+Strings marks_in(const fs::path& file);
+
+/// Those of `marks` that are in NVIDIA's static libraries in `folders`.
+std::set<std::string> marks_of_nvidia_among(std::set<std::string> marks,
+                                            const std::vector<fs::path>& folders);
+
+/// Reads the object of each file that has been compiled.
 Origins origins_of(const std::vector<CudaFile>& files);
 
 /// Adds to the request's file_archs each file that has neither the request's list nor a declared one.

@@ -22,13 +22,14 @@ bool compiles_at_run_time(const Inventory& inventory, const Request& request) {
 bool holds_amd_code(const Inventory& inventory) { return std::ranges::any_of(inventory.files, has_amd_code); }
 
 Findings check_unjudged_code(const Inventory& inventory, const Request& request, bool has_kernels) {
-  const Severity severity = has_kernels || request.gpus.empty() ? Severity::note : Severity::warning;
+  const Severity severity = has_kernels || request.gpus.empty() ? Severity::note : Severity::error;
   Findings findings;
   for (const InventoryFile& file : inventory.files) {
     if (uses_nvrtc(file, request)) {
       findings.push_back({Rule("run-time-code", severity),
                           "it can compile kernels at run time with NVRTC; which GPUs those serve is unknown",
-                          "run it on the GPUs; the NVRTC that it finds must have a target for each",
+                          "run it on the GPUs, and then accept this finding; the NVRTC that it finds must "
+                          "have a target for each",
                           {file.path},
                           file.path});
     }

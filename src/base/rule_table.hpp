@@ -3,8 +3,9 @@
 // Every rule that a finding can have, with its severities. A test holds docs/rules.md to this table, row by
 // row.
 //
-// A new rule is an error only where the release is certainly broken or breaks a stated promise. Otherwise it
-// is a warning, so that a sound matrix keeps passing.
+// An error means that the release is broken for some of its users, is not what its name and commit say, or
+// breaks or cannot prove a promise. A warning means that it may be so, and cuship cannot tell. A note is a
+// fact.
 
 #include <string_view>
 
@@ -39,11 +40,11 @@ inline constexpr Row rows[] = {
     {"toolkit-unknown", error | warning | note},
     {"arch-missing", error | acceptable},
     {"arch-extra", warning | acceptable},
-    {"image-unknown", warning | acceptable},
-    {"loaded-code", warning | acceptable},
-    {"run-time-code", warning | note | acceptable},
+    {"image-unknown", error | warning | acceptable},
+    {"loaded-code", error | warning | acceptable},
+    {"run-time-code", error | note | acceptable},
     {"amd-code", note},
-    {"debug-code", warning | acceptable},
+    {"debug-code", error | acceptable},
     {"compression-omitted", note},
     {"unreadable", error},
     {"accept-unknown", warning},
@@ -55,7 +56,7 @@ inline constexpr Row rows[] = {
     {"gate-suspected", warning | acceptable},
     {"feature-level", warning | acceptable},
     {"gates-incomplete", error | warning | acceptable},
-    {"gates-not-searched", warning | note},
+    {"gates-not-searched", error | note | acceptable},
     {"source-arch-unknown", warning | acceptable},
 
     // Loading
@@ -66,9 +67,12 @@ inline constexpr Row rows[] = {
     {"missing-symbol-version", error | acceptable},
     {"undefined-symbol", error | warning | note | acceptable},
     {"no-device-link", error | acceptable},
-    {"missing-part", warning | acceptable},
-    {"executable-stack", warning | acceptable},
-    {"native-cpu", warning | acceptable},
+    {"missing-part", error | warning | acceptable},
+    {"runtime-mismatch", error | acceptable},
+    {"shared-kernel", error | warning | acceptable},
+    {"debug-runtime", error | acceptable},
+    {"executable-stack", error | warning | acceptable},
+    {"native-cpu", error | warning | acceptable},
     {"build-path", warning | acceptable},
     {"zip-link", error | warning | acceptable},
     {"bundled-driver", error | acceptable},
@@ -88,7 +92,8 @@ inline constexpr Row rows[] = {
     {"python-tag", error | warning | acceptable},
     {"wrong-dependency", error | acceptable},
     {"local-version", error | warning | acceptable},
-    {"wheel-size", warning | acceptable},
+    {"wheel-size", error | warning | acceptable},
+    {"pypi-refused", error | acceptable},
 
     // Planning
     {"arch-unsupported", error},
@@ -101,7 +106,7 @@ inline constexpr Row rows[] = {
     {"tool-missing", error},
     {"foreign-file", error | warning},
     {"git-failed", warning},
-    {"no-version", warning},
+    {"no-version", error | warning},
 
     // Building
     {"pin-changed", error | warning | acceptable},
@@ -119,14 +124,16 @@ inline constexpr Row rows[] = {
     {"install-failed", error},
     {"stage-unmatched", error | warning},
     {"stage-collision", error},
-    {"smoke-failed", error | warning},
+    {"smoke-failed", error | acceptable},
     {"hook-failed", error},
-    {"not-released", warning | note | acceptable},
+    {"not-released", error | note | acceptable},
     {"name-taken", error},
     {"repair-failed", error | warning | acceptable},
     {"no-git-history", warning},
-    {"not-copied", warning},
-    {"stale-file", warning | acceptable},
+    {"not-copied", error | acceptable},
+    {"stale-file", error | acceptable},
+    {"source-changed", error | acceptable},
+    {"nothing-compiled", error | acceptable},
     {"release-cut-short", error | note},
     {"cache-failed", warning},
     {"cache-thrashing", warning},
@@ -156,7 +163,7 @@ inline constexpr Row rows[] = {
     {"asset-missing", error},
     {"asset-differs", error},
     {"file-differs", error},
-    {"source-differs", warning},
+    {"source-differs", error | warning | acceptable},
     {"tool-differs", warning},
     {"flag-differs", warning},
     {"secret-withheld", error | warning},
@@ -200,7 +207,7 @@ inline constexpr Row rows[] = {
     {"source-outside-repository", warning},
     {"action-missing", warning},
     {"action-copied", note},
-    {"tag-version", error | warning},
+    {"tag-version", error | warning | acceptable},
     {"release-incomplete", error | warning},
     {"asset-refused", error},
     {"release-immutable", error},

@@ -56,10 +56,10 @@ std::optional<Module> read_ptx_module(std::string_view text) {
   const std::string target = value_of_directive(opening, ".target");
   const auto arch = cuda::parse_arch(target.substr(target.find('_') + 1));
   if (!isa || !arch) return std::nullopt;
-  const auto kernel = first_ptx_kernel(text);
-  return Module{.name = kernel_name(kernel.value_or("")),
+  const std::vector<std::string_view> kernels = ptx_kernels(text, 1);
+  return Module{.name = kernels.empty() ? "" : kernel_name(kernels.front()),
                 .bare = true,
-                .has_kernels = kernel.has_value(),
+                .has_kernels = !kernels.empty(),
                 .images = {{.type = ImageType::ptx,
                             .kind_code = 1,
                             .arch = *arch,
@@ -67,17 +67,19 @@ std::optional<Module> read_ptx_module(std::string_view text) {
                             .ptx_isa = *isa,
                             .stored_bytes = text.size(),
                             .unpacked_bytes = text.size(),
-                            .count = count_ptx_kernels(text)}}};
+                            .count = count_ptx_kernels(text)}},
+                .mark = mark_of({after_comments(text.substr(0, text.find('\0')))})};
 }
 
 Module read_cubin_module(std::string_view bytes) {
-  const auto kernel = first_cubin_kernel(bytes);
+  const std::vector<std::string_view> kernels = cubin_kernels(bytes, 1);
   Image image = describe_cubin(bytes);
   image.count = count_cubin_kernels(bytes, image.arch.number);
-  return {.name = kernel_name(kernel.value_or("")),
+  return {.name = kernels.empty() ? "" : kernel_name(kernels.front()),
           .bare = true,
-          .has_kernels = kernel.has_value(),
-          .images = {image}};
+          .has_kernels = !kernels.empty(),
+          .images = {image},
+          .mark = mark_of({bytes.substr(0, cubin_size(bytes))})};
 }
 
 std::vector<Module> search_bare_images(std::string_view bytes) {

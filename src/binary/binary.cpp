@@ -88,8 +88,13 @@ Binary read_static_library(std::string_view bytes, const ReadOptions& options) {
 
 }  // namespace
 
-bool Binary::defines(std::string_view symbol) const {
-  return std::ranges::binary_search(exports, std::hash<std::string_view>()(symbol));
+bool Binary::defines(std::string_view symbol, std::string_view version) const {
+  const auto is_exported = [&](std::string_view name) {
+    return std::ranges::binary_search(exports, symbol_hash(name));
+  };
+  if (version.empty()) return is_exported(symbol);
+  const std::string start = std::string(symbol) + "@";
+  return is_exported(start + std::string(version)) || is_exported(start);
 }
 
 std::optional<Format> format_of(std::string_view head) {

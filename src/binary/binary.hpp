@@ -37,7 +37,8 @@ struct VersionNeed {
 /// A symbol that another file must define, or the loader fails.
 struct UndefinedSymbol {
   std::string name;
-  std::string library;  ///< Where the linker found it, if the symbol has a version.
+  std::string library;  ///< Where the linker found it. ELF records that only with a version.
+  std::string version;
 
   bool operator==(const UndefinedSymbol&) const = default;
 };
@@ -67,16 +68,22 @@ struct Binary {
   std::string interpreter;
   std::vector<VersionNeed> version_needs;
   Strings versions_defined;
-  std::vector<UndefinedSymbol> undefined;  ///< ELF only, and not the weak ones.
-  std::vector<std::size_t> exports;        ///< ELF only: a hash of each name, in order.
+  std::vector<UndefinedSymbol> undefined;  ///< Not those that are weak, delay-loaded or imported by number.
+  /// The symbol_hash() of each name that it defines, in order. In ELF that is NAME if a reference without a
+  /// version finds it, and NAME@VERSION, where the version may be empty.
+  std::vector<std::size_t> exports;
   bool executable_stack = false;
   bool python_extension = false;
   Strings opened_by_name;  ///< For NVIDIA's libraries, the stems of the parts that they open at run time.
 
-  bool defines(std::string_view symbol) const;
+  /// Whether the loader can bind a reference to `symbol` here.
+  bool defines(std::string_view symbol, std::string_view version = {}) const;
+  bool needs(std::string_view symbol) const { return has(undefined, symbol, &UndefinedSymbol::name); }
 
   bool operator==(const Binary&) const = default;
 };
+
+inline std::size_t symbol_hash(std::string_view name) { return std::hash<std::string_view>()(name); }
 
 /// How far to look into device code.
 enum class Depth {
@@ -91,6 +98,7 @@ struct ReadOptions {
   Depth depth = Depth::automatic;
   int threads = 1;
   bool count_kernels = false;  ///< Unpack every image that `depth` allows, for Image::count.
+  bool marks = false;          ///< Read all the device code, for Module::mark.
 };
 
 /// How many of a file's first bytes these two want.

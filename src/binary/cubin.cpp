@@ -8,7 +8,7 @@
 namespace cuship::binary {
 namespace {
 
-constexpr std::size_t longest_kernel_symbol = 512;
+constexpr std::size_t longest_kernel_symbol = 4096;
 
 /// .nv.compat is a list of u8 format, u8 attribute and u16 value; in format 4 the value is a length.
 bool compat_says_suffix_a(const ByteReader& list) {
@@ -72,29 +72,31 @@ Image describe_cubin(std::string_view bytes) {
   return image;
 }
 
-std::optional<std::string> first_cubin_kernel(std::string_view bytes) {
+std::vector<std::string_view> cubin_kernels(std::string_view bytes, std::size_t most) {
   const ElfHeader elf = read_elf_header(bytes);
   const std::vector<ElfSection> sections = read_elf_sections(elf);
   const auto table = std::ranges::find(sections, ElfSection::symbols, &ElfSection::type);
   if (table == sections.end()) throw Error(Failure::input, "it has no symbol table");
-  for (std::uint64_t index = 0; index < elf_symbol_count(elf, *table); ++index) {
+  std::vector<std::string_view> kernels;
+  for (std::uint64_t index = 0; index < elf_symbol_count(elf, *table) && kernels.size() < most; ++index) {
     const ElfSymbol symbol = read_elf_symbol(elf, *table, index);
-    if (!symbol.is_kernel()) continue;
-    return std::string(elf_strings_of(sections, *table).padded_string(symbol.name, longest_kernel_symbol));
+    if (symbol.is_kernel())
+      kernels.push_back(elf_strings_of(sections, *table).padded_string(symbol.name, longest_kernel_symbol));
   }
-  return std::nullopt;
+  return kernels;
 }
 
-std::optional<std::string> first_ptx_kernel(std::string_view text) {
+std::vector<std::string_view> ptx_kernels(std::string_view text, std::size_t most) {
   constexpr std::string_view directive = ".entry";
-  for (std::size_t at = 0; (at = text.find(directive, at)) != std::string_view::npos;
+  std::vector<std::string_view> kernels;
+  for (std::size_t at = 0; kernels.size() < most && (at = text.find(directive, at)) != std::string_view::npos;
        at += directive.size()) {
     const std::string_view after = text.substr(at + directive.size(), longest_kernel_symbol);
     const std::string_view rest = trim(after);
-    if (rest.empty() || rest.data() == after.data()) continue;
-    return std::string(rest.substr(0, rest.find_first_of("( \t\r\n")));
+    if (!rest.empty() && rest.data() != after.data())
+      kernels.push_back(rest.substr(0, rest.find_first_of("( \t\r\n")));
   }
-  return std::nullopt;
+  return kernels;
 }
 
 std::string kernel_name(std::string_view symbol) {

@@ -31,9 +31,9 @@ std::uint64_t cubin_size(std::string_view start);
 /// nothing about where it runs.
 Image describe_cubin(std::string_view bytes);
 
-/// The symbol of the first kernel, if there is one. Throws an input error if the cubin is corrupt.
-std::optional<std::string> first_cubin_kernel(std::string_view bytes);
-std::optional<std::string> first_ptx_kernel(std::string_view text);
+/// The symbols of the first `most` kernels. Throws an input error if the cubin is corrupt.
+std::vector<std::string_view> cubin_kernels(std::string_view bytes, std::size_t most);
+std::vector<std::string_view> ptx_kernels(std::string_view text, std::size_t most);
 
 /// "ns::scale" for _ZN2ns5scaleIfEEvPT_. A symbol that it cannot shorten comes back as it is.
 std::string kernel_name(std::string_view symbol);

@@ -195,18 +195,23 @@ Binary with_device_code(std::string_view bytes, HostFile host, const ReadOptions
   const std::vector<Module> bare = binary.nvidia || options.depth == Depth::headers
                                        ? std::vector<Module>{}
                                        : search_data(bytes, host, containers);
-  add_modules(binary, std::move(containers), options);
+  add_modules(binary, std::move(containers), options, host.interposable);
   binary.modules.insert(binary.modules.end(), bare.begin(), bare.end());
   std::ranges::stable_sort(binary.modules, {}, &Module::offset);
   return std::move(binary);
 }
 
-void add_modules(Binary& binary, std::vector<Container> containers, const ReadOptions& options) {
+void add_modules(Binary& binary, std::vector<Container> containers, const ReadOptions& options,
+                 std::span<const std::size_t> interposable) {
   Strings problems(containers.size());
   parallel_for(containers.size(), options.threads, [&](std::size_t index) {
     throw_if_interrupted();
+    Container& container = containers[index];
+    if (options.marks) container.module.mark = mark_of(container.payloads);
+    Effort effort = effort_for(binary, container.module, options);
+    effort.interposable = interposable;
     try {
-      inspect_payloads(containers[index], effort_for(binary, containers[index].module, options));
+      inspect_payloads(container, effort);
     } catch (const Error& error) {
       problems[index] = error.what();
     }

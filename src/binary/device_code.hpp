@@ -2,6 +2,7 @@
 
 // Finds the device code in a host file.
 
+#include <span>
 #include <string_view>
 
 #include "binary/fatbin.hpp"
@@ -14,7 +15,8 @@ namespace cuship::binary {
 Binary with_device_code(std::string_view bytes, HostFile host, const ReadOptions& options);
 
 /// Inspects `containers` and adds them to `binary`. A corrupt image becomes one of its problems.
-void add_modules(Binary& binary, std::vector<Container> containers, const ReadOptions& options);
+void add_modules(Binary& binary, std::vector<Container> containers, const ReadOptions& options,
+                 std::span<const std::size_t> interposable = {});
 
 /// Whether `object` would register device code. An object for link-time optimisation hides the code itself.
 bool registers_device_code(std::string_view object);

@@ -71,7 +71,9 @@ class ElfReader {
         stack != nullptr ? stack->executable : binary_.cpu.starts_with('x') && !segments_.empty();
     if (elf_.machine == elf_machine_amd_gpu) binary_.amd_targets = amd_targets_in(elf_.file.bytes());
 
-    HostFile host{.binary = std::move(binary_), .linked_offsets = linked_offsets()};
+    HostFile host{.binary = std::move(binary_),
+                  .linked_offsets = linked_offsets(),
+                  .interposable = std::move(interposable_)};
     for (const ElfSection& section : sections_) {
       if (section.content.size() > 0)
         host.sections.push_back({section.name, section.offset, section.content.size()});
@@ -168,16 +170,36 @@ class ElfReader {
   void read_versions_defined(const ByteReader& table) {
     for (std::uint64_t at = 0;; at += table.u32(at + 16)) {
       binary_.versions_defined.push_back(name_at(table.u32(at + table.u32(at + 12))));
+      if (table.u16(at + 4) > 1) version_of_index_[table.u16(at + 4)] = binary_.versions_defined.back();
       if (table.u32(at + 16) == 0) break;
     }
+  }
+
+  enum class Use : char { none, reference, copy };
+
+  /// What the relocations do with each dynamic symbol. Only 64-bit files hold CUDA code.
+  std::vector<Use> uses_of_symbols(std::uint64_t count) const {
+    const std::uint64_t copy_type = binary_.cpu == "arm64" ? 1024 : 5;
+    std::vector<Use> uses(count);
+    for (const std::string_view name : {".rela.plt", ".rela.dyn"}) {
+      const auto table = std::ranges::find(sections_, name, &ElfSection::name);
+      if (table == sections_.end() || (binary_.cpu != "x64" && binary_.cpu != "arm64")) continue;
+      for (std::uint64_t at = 0; table->content.holds(at, 24); at += 24) {
+        const std::uint64_t info = table->content.u64(at + 8);
+        if (info >> 32 < count)
+          uses[info >> 32] = (info & 0xFFFFFFFF) == copy_type ? Use::copy : Use::reference;
+      }
+    }
+    return uses;
   }
 
   void read_symbols() {
     const ElfSection* symbols = find_section(ElfSection::dynamic_symbols);
     if (symbols == nullptr) return;
     const ElfSection* versions = find_section(symbol_versions_section);
+    const std::vector<Use> uses = uses_of_symbols(elf_symbol_count(elf_, *symbols));
     std::uint64_t budget = 4 * elf_.file.size();  // A corrupt table can give every symbol one long name.
-    for (std::uint64_t index = 1; index < elf_symbol_count(elf_, *symbols); ++index) {
+    for (std::uint64_t index = 1; index < uses.size(); ++index) {
       const ElfSymbol symbol = read_elf_symbol(elf_, *symbols, index);
       note_name_at(symbol.name);
       if (symbol.is_local()) continue;
@@ -185,25 +207,38 @@ class ElfReader {
       if (name.size() > budget) throw Error(Failure::input, "the names of its symbols are corrupt");
       budget -= name.size();
       const bool versioned = versions != nullptr && versions->content.holds(2 * index, 2);
-      const std::string library =
-          versioned ? note_version(versions->content.u16(2 * index) & 0x7FFF, name) : "";
-      if (symbol.defined()) {
-        binary_.exports.push_back(std::hash<std::string_view>()(name));
-        binary_.python_extension = binary_.python_extension || name.starts_with("PyInit_");
-      } else if (!symbol.is_weak()) {
-        binary_.undefined.push_back({std::string(name), library});
-      }
+      const unsigned version = versioned ? versions->content.u16(2 * index) : 1;
+      const VersionNeed& need = note_version(version & 0x7FFF, name);
+      if (symbol.defined()) add_export(name, version);
+      if (symbol.defined() && symbol.is_function() && symbol.has_default_visibility() &&
+          uses[index] != Use::none)
+        interposable_.push_back(symbol_hash(name));
+      // A program has its own copy of a library's variable, which the loader fills from the library's.
+      if ((!symbol.defined() || uses[index] == Use::copy) && !symbol.is_weak())
+        binary_.undefined.push_back(
+            {std::string(name), need.library.substr(0, 256), need.version.substr(0, 256)});
     }
     std::ranges::sort(binary_.exports);
+    std::ranges::sort(interposable_);
   }
 
-  /// Returns the library of the needed version that has this index, if one does.
-  std::string note_version(unsigned index, std::string_view symbol) {
+  /// The top bit of `version` hides a symbol from references without a version, unless its version is the
+  /// first.
+  void add_export(std::string_view name, unsigned version) {
+    const unsigned index = version & 0x7FFF;
+    if (version == index || index <= 2) binary_.exports.push_back(symbol_hash(name));
+    binary_.exports.push_back(symbol_hash(std::string(name) + "@" + version_of_index_[index].substr(0, 256)));
+    binary_.python_extension = binary_.python_extension || name.starts_with("PyInit_");
+  }
+
+  /// Returns the needed version that has this index, or else an empty one.
+  const VersionNeed& note_version(unsigned index, std::string_view symbol) {
+    static const VersionNeed none;
     const auto found = need_of_index_.find(index);
-    if (found == need_of_index_.end()) return {};
+    if (found == need_of_index_.end()) return none;
     VersionNeed& need = binary_.version_needs[found->second];
     if (need.symbol.empty()) need.symbol = symbol.substr(0, 200);
-    return need.library;
+    return need;
   }
 
   /// Some linkers leave a pointer as 0 and keep its value in a relocation alone.
@@ -239,6 +274,8 @@ class ElfReader {
   std::size_t names_read_ = 0;
   std::pair<std::uint64_t, std::uint64_t> search_path_;  ///< Its start and end among the strings.
   std::map<unsigned, std::size_t> need_of_index_;
+  std::map<unsigned, std::string> version_of_index_;
+  std::vector<std::size_t> interposable_;
   bool position_independent_program_ = false;
   Binary binary_;
 };

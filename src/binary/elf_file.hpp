@@ -48,6 +48,7 @@ struct ElfSymbol {
   bool is_function() const { return (info & 0xF) == 2; }
   bool is_local() const { return (info >> 4) == 0; }
   bool is_weak() const { return (info >> 4) == 2; }
+  bool has_default_visibility() const { return (other & 3) == 0; }
   /// In a cubin.
   bool is_kernel() const { return is_function() && (other & 0x10) != 0 && defined(); }
 };

@@ -66,8 +66,6 @@ void add_entry(Container& container, const ByteReader& entry) {
   const ByteReader header = entry.slice(0, entry.u32(4), "a fatbin entry's header");
   const std::string_view payload = entry.bytes().substr(header.size());
   container.payloads.push_back(image.codec == Codec::none ? payload : payload.substr(0, entry.u32(16)));
-  container.module.mark =
-      container.module.mark * 31 + std::hash<std::string_view>()(entry.bytes().substr(0, 1024));
   if (container.module.name.empty() && header.holds(entry.u32(32), entry.u32(36))) {
     container.module.name = trim(header.padded_string(entry.u32(32), entry.u32(36)));
   }

@@ -27,6 +27,8 @@ struct HostFile {
   /// The offsets of the containers that a device link made. An object, whose pointers are not yet filled in,
   /// has 0s.
   std::vector<std::uint64_t> linked_offsets;
+  /// The symbol_hash() of each function that it defines and still asks the loader for, in order.
+  std::vector<std::size_t> interposable;
 };
 
 /// These throw an input error for a file that is cut short or corrupt.

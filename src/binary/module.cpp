@@ -1,6 +1,14 @@
 #include "binary/module.hpp"
 
+#include "base/sha256.hpp"
+
 namespace cuship::binary {
+
+std::string mark_of(const std::vector<std::string_view>& images) {
+  Sha256 hash;
+  for (const std::string_view image : images) hash.update(image);
+  return hash.finish().substr(0, 16);
+}
 
 std::string_view to_string(Codec codec) {
   if (codec == Codec::none) return "none";

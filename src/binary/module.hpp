@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "base/version.hpp"
 #include "cuda/arch.hpp"
 
@@ -70,12 +71,17 @@ struct Module {
   /// driver links these again at load when no linked image suits. Empty if the file does not keep them.
   std::vector<std::size_t> parts;
   std::vector<Image> images;
-  /// A hash of the size and the start of each image. A linker copies containers as they are, so this tells
-  /// which object a module came from.
-  std::size_t mark = 0;
+  /// A digest of its images. A linker copies those as they are, so this tells which compile made the module.
+  /// A container has one only if ReadOptions asks for it.
+  std::string mark;
+  /// Its kernels whose host functions the file reaches through the loader, which may choose another file's.
+  Strings exported_kernels;
 
   bool operator==(const Module&) const = default;
 };
+
+/// The mark of a module with these images.
+std::string mark_of(const std::vector<std::string_view>& images);
 
 std::string_view to_string(Codec codec);
 /// "sm_86", "compute_120f", "lto_80" or "kind16_100"

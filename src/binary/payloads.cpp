@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "binary/binary.hpp"
 #include "binary/cubin.hpp"
 #include "binary/kernels.hpp"
 
@@ -98,7 +99,7 @@ class Inspector {
     if ((!kernel_found_ || effort_.count_kernels) && (raw || image.unpacked_bytes <= limit)) {
       const std::string_view bytes = unpacker_.start_of(image, payload, image.unpacked_bytes);
       if (image.type == ImageType::cubin) read_origin(image, bytes);
-      note_kernel(image.type == ImageType::cubin ? first_cubin_kernel(bytes) : first_ptx_kernel(bytes));
+      if (!kernel_found_) note_kernels(image, bytes);
       if (effort_.count_kernels)
         image.count = image.type == ImageType::cubin ? count_cubin_kernels(bytes, image.arch.number)
                                                      : count_ptx_kernels(bytes);
@@ -136,10 +137,15 @@ class Inspector {
     }
   }
 
-  void note_kernel(const std::optional<std::string>& symbol) {
-    if (!symbol) return;
-    kernel_found_ = true;
-    if (module_.name.empty()) module_.name = kernel_name(*symbol);
+  void note_kernels(const Image& image, std::string_view bytes) {
+    const std::size_t most = effort_.interposable.empty() ? 1 : bytes.size();
+    for (const std::string_view symbol :
+         image.type == ImageType::cubin ? cubin_kernels(bytes, most) : ptx_kernels(bytes, most)) {
+      kernel_found_ = true;
+      if (module_.name.empty()) module_.name = kernel_name(symbol);
+      if (std::ranges::binary_search(effort_.interposable, symbol_hash(symbol)))
+        module_.exported_kernels.emplace_back(symbol);
+    }
   }
 
   Module& module_;

@@ -99,20 +99,16 @@ class PeReader {
         read_coff_sections(file_, table, has_names ? file_.rest(names, "the names") : ByteReader(), true);
   }
 
-  HostFile read() const {
+  HostFile read() {
     HostFile host{.sections = {sections_.begin(), sections_.end()}, .linked_offsets = linked_offsets()};
     Binary& binary = host.binary;
     binary.format = Format::pe;
     binary.role = (header_.u16(18) & 0x2000) != 0 ? Role::shared_library : Role::executable;
     binary.os = Os::windows;
     if (!suits_any_cpu()) binary.cpu = coff_cpu(header_.u16(0));
-    if (const std::uint32_t table = directory(PeDirectory::exports); table != 0) {
-      const std::uint32_t name = at_address(table, "the export table").u32(12);
-      if (section_at(name) != nullptr)
-        binary.soname = at_address(name, "the DLL's name").padded_string(0, 260);
-    }
-    read_imports(binary.imports, PeDirectory::imports, 20, 12);
-    read_imports(binary.imports, PeDirectory::delayed_imports, 32, 4);
+    read_exports(binary);
+    read_imports(binary, PeDirectory::imports, 20, 12);
+    read_imports(binary, PeDirectory::delayed_imports, 32, 4);
     return host;
   }
 
@@ -143,15 +139,48 @@ class PeReader {
            (at_address(runtime, "the .NET header").u32(16) & (il_only | needs_32_bits)) == il_only;
   }
 
+  std::string_view symbol_at(std::uint64_t address) {
+    const std::string_view name = at_address(address, "a symbol's name").padded_string(0, 4096);
+    symbol_bytes_ += name.size() + 8;  // A corrupt table can give every symbol one long name.
+    if (symbol_bytes_ > 4 * file_.size()) throw Error(Failure::input, "the names of its symbols are corrupt");
+    return name;
+  }
+
+  /// The table has the address of the DLL's name at 12, the number of symbols' names at 24, and the address
+  /// of their addresses at 32.
+  void read_exports(Binary& binary) {
+    if (directory(PeDirectory::exports) == 0) return;
+    const ByteReader table = at_address(directory(PeDirectory::exports), "the export table");
+    if (section_at(table.u32(12)) != nullptr)
+      binary.soname = at_address(table.u32(12), "the DLL's name").padded_string(0, 260);
+    if (table.u32(24) == 0) return;
+    const ByteReader names = at_address(table.u32(32), "the exported names");
+    for (std::uint64_t index = 0; index < table.u32(24); ++index)
+      binary.exports.push_back(symbol_hash(symbol_at(names.u32(4 * index))));
+    std::ranges::sort(binary.exports);
+  }
+
   /// Both tables are records that hold the address of a DLL's name, up to one where it is 0.
-  void read_imports(std::vector<Import>& to, PeDirectory which, unsigned record_size,
-                    unsigned name_at) const {
+  void read_imports(Binary& binary, PeDirectory which, unsigned record_size, unsigned name_at) {
     if (directory(which) == 0) return;
     const ByteReader table = at_address(directory(which), "the import table");
-    for (std::uint64_t at = name_at; table.u32(at) != 0; at += record_size) {
-      if (to.size() == most_pe_imports) throw Error(Failure::input, "the import table has no end");
-      to.push_back({std::string(at_address(table.u32(at), "an imported name").c_string(0)),
-                    which == PeDirectory::delayed_imports});
+    for (std::uint64_t at = 0; table.u32(at + name_at) != 0; at += record_size) {
+      if (binary.imports.size() == most_pe_imports)
+        throw Error(Failure::input, "the import table has no end");
+      const std::string library(at_address(table.u32(at + name_at), "an imported name").c_string(0));
+      binary.imports.push_back({library, which == PeDirectory::delayed_imports});
+      if (which == PeDirectory::imports && table.u32(at) != 0)
+        read_imported_symbols(binary, library, at_address(table.u32(at), "the imported symbols"));
+    }
+  }
+
+  /// Each word is a symbol's number if its top bit is set, and otherwise the address of a u16 and a name.
+  void read_imported_symbols(Binary& binary, const std::string& library, const ByteReader& words) {
+    const unsigned size = wide_ ? 8 : 4;
+    for (std::uint64_t at = 0; words.number(at, size) != 0; at += size) {
+      const std::uint64_t word = words.number(at, size);
+      if (word >> (8 * size - 1) == 0)
+        binary.undefined.push_back({std::string(symbol_at(word + 2)), library.substr(0, 260)});
     }
   }
 
@@ -172,6 +201,7 @@ class PeReader {
   ByteReader header_;
   ByteReader optional_;
   bool wide_ = true;
+  std::uint64_t symbol_bytes_ = 0;
   std::vector<CoffSection> sections_;
 };
 

@@ -7,22 +7,27 @@
 namespace cuship::build {
 namespace {
 
-/// The paths after the colon of each "build OUTPUTS: RULE INPUTS". Ninja escapes a space or a colon with $.
-void add_inputs_of_statements(const std::string& ninja_file, std::set<std::string>& names) {
+enum class Side { outputs, inputs };
+
+/// The paths on one side of each "build OUTPUTS: RULE INPUTS". Ninja escapes a space or a colon with $.
+std::set<std::string> paths_in_statements(const std::string& ninja_file, Side wanted) {
+  std::set<std::string> names;
   for (const std::string& line : split(ninja_file, "\n")) {
-    if (!line.starts_with("build ")) continue;
+    // CMake calls each of its own files the output of a phony statement, in case that file is deleted.
+    if (!line.starts_with("build ") || (wanted == Side::outputs && contains(line, ": phony"))) continue;
     std::string word;
-    bool is_input = false;
+    Side side = Side::outputs;
     for (std::size_t i = 0; i <= line.size(); ++i) {
       if (i < line.size() && line[i] != ' ' && line[i] != ':') {
         word += line[line[i] == '$' ? ++i : i];
         continue;
       }
-      if (is_input) names.insert(word);
-      is_input = is_input || line[i] == ':';
+      if (side == wanted) names.insert(word);
+      if (line[i] == ':') side = Side::inputs;
       word.clear();
     }
   }
+  return names;
 }
 
 /// Ninja keeps the headers that each compile reported, and lists them indented.
@@ -35,23 +40,32 @@ void add_headers_known_to_ninja(const plan::Plan& plan, std::set<std::string>& n
 
 }  // namespace
 
-std::set<fs::path> inputs_of_build(const plan::Plan& plan, const launcher::LauncherSettings& launcher) {
-  std::map<fs::path, std::set<std::string>> by_folder;
+Inputs inputs_of_build(const plan::Plan& plan, const launcher::LauncherSettings& launcher) {
+  std::map<fs::path, std::map<std::string, std::set<std::string>>> by_folder;
   bool records_have_headers = true;
   for (const launcher::CompileRecord& record : launcher::read_records(launcher.records())) {
-    std::set<std::string>& names = by_folder[record.folder];
-    names.insert(record.source);
-    for (const auto& [name, digest] : record.inputs.files) names.insert(name);
+    auto& names = by_folder[record.folder];
+    names[record.source];
+    for (const auto& [name, digest] : record.inputs.files) names[name].insert(digest);
     records_have_headers = records_have_headers && !record.inputs.files.empty();
   }
   if (plan.variant.build_kind() == config::BuildKind::cmake) {
-    add_inputs_of_statements(read_ninja_file(plan), by_folder[plan.workspace.build()]);
-    if (!records_have_headers) add_headers_known_to_ninja(plan, by_folder[plan.workspace.build()]);
+    std::set<std::string> names = paths_in_statements(read_ninja_file(plan), Side::inputs);
+    if (!records_have_headers) add_headers_known_to_ninja(plan, names);
+    for (const std::string& name : names) by_folder[plan.workspace.build()][name];
   }
+  Inputs files;
+  for (auto& [folder, names] : by_folder) {
+    for (auto& [name, digests] : names) files[monitor::real_path(launcher, folder, name)].merge(digests);
+  }
+  return files;
+}
+
+std::set<fs::path> declared_outputs(const plan::Plan& plan) {
   std::set<fs::path> files;
-  for (const auto& [folder, names] : by_folder) {
-    for (const std::string& name : names) files.insert(monitor::real_path(launcher, folder, name));
-  }
+  if (plan.variant.build_kind() != config::BuildKind::cmake) return files;
+  for (const std::string& name : paths_in_statements(read_ninja_file(plan), Side::outputs))
+    files.insert((plan.workspace.build() / to_path(name)).lexically_normal());
   return files;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "launcher/settings.hpp"
@@ -7,8 +8,14 @@
 
 namespace cuship::build {
 
-/// The files that a finished compile phase has read, as the user knows them: every source and header and, in
-/// a CMake build, whatever else build.ninja names as an input.
-std::set<fs::path> inputs_of_build(const plan::Plan& plan, const launcher::LauncherSettings& launcher);
+/// Files as the user knows them. Each has the start of its SHA-256 as each cached compile read it.
+using Inputs = std::map<fs::path, std::set<std::string>>;
+
+/// What a finished compile phase has read: every source and header and, in a CMake build, whatever else
+/// build.ninja names as an input.
+Inputs inputs_of_build(const plan::Plan& plan, const launcher::LauncherSettings& launcher);
+
+/// The files that build.ninja says the build writes.
+std::set<fs::path> declared_outputs(const plan::Plan& plan);
 
 }  // namespace cuship::build

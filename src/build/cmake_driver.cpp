@@ -2,11 +2,13 @@
 
 #include <future>
 
+#include "base/own_folder.hpp"
 #include "base/quoting.hpp"
 #include "build/configure.hpp"
 #include "build/driver.hpp"
 #include "build/schedule.hpp"
 #include "build/trial_compile.hpp"
+#include "launcher/module_name.hpp"
 
 namespace cuship::build {
 namespace {
@@ -41,12 +43,13 @@ class CmakeDriver : public BuildDriver {
     const bool has_custom = has_custom_commands(ninja_file_);
     const bool runs_nvcc_by_itself = plan_.variant.uses_cuda && has_custom &&
                                      std::ranges::none_of(commands_, &compiler::CompileCommand::is_cuda);
+    has_own_commands_ = has_custom || has_link_commands(ninja_file_);
     if (runs_nvcc_by_itself) {
       runner_.launcher.default_archs = cuda::to_gencode_flags(plan_.pins.archs);
       runner_.launcher.default_compression = plan_.pins.compress_mode.value_or("");
     }
     return {runs_nvcc_by_itself ? Preview::CudaCompiles::in_custom_commands : Preview::CudaCompiles::listed,
-            commands_, ninja_file_, has_custom || has_link_commands(ninja_file_)};
+            commands_, ninja_file_, has_own_commands_};
   }
 
   bool keep_share(plan::Shard shard, const plan::Measurements& timings) override {
@@ -62,18 +65,29 @@ class CmakeDriver : public BuildDriver {
   void compile(const plan::Measurements& measured) override {
     const plan::Parallelism& parallelism = runner_.parallelism;
     const bool order_matters = parallelism.jobs > 1 && std::ssize(commands_) > parallelism.jobs;
+    CompileOrder order;
     // With threads there are more slots than jobs, and an nvcc that has no stand-ins takes only one.
-    if (!order_matters || parallelism.nvcc_threads > 1 || !slots_can_bound(plan_)) return runner_.run(step_);
-    runner_.run(step_,
-                {longest_first(estimate_costs(commands_, measured, plan_.workspace.build())), ninja_file_});
+    if (order_matters && parallelism.nvcc_threads == 1 && slots_can_bound(plan_))
+      order = {longest_first(estimate_costs(commands_, measured, plan_.workspace.build())), ninja_file_};
+    runner_.run(step_, std::bind_front(&CmakeDriver::clear_after_kill, this), std::move(order));
   }
 
  private:
+  /// Ninja makes the output of a failed job again. A project's own command may run a tool that does not.
+  void clear_after_kill(const std::string& output) {
+    if (!has_own_commands_ || has(commands_, output, &compiler::CompileCommand::output)) return;
+    remove_own_subfolder(plan_.workspace.build());
+    fs::create_directories(plan_.workspace.build());
+    launcher::forget_module_names(runner_.launcher);
+    configure(plan_, runner_.log);
+  }
+
   const plan::Plan& plan_;
   StepRunner& runner_;
   plan::Step step_;
   std::vector<compiler::CompileCommand> commands_;
   std::string ninja_file_;
+  bool has_own_commands_ = false;
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
+#include "base/own_folder.hpp"
 #include "build/driver.hpp"
 #include "build/schedule.hpp"
 #include "build/source_copy.hpp"
 #include "build/trial_compile.hpp"
+#include "launcher/module_name.hpp"
 
 namespace cuship::build {
 namespace {
@@ -12,7 +14,7 @@ class CommandDriver : public BuildDriver {
       : plan_(plan), runner_(runner), hooks_(std::move(hooks)) {}
 
   Preview prepare() override {
-    runner_.log.phase("copy", [&] { copy_checkout(plan_, hooks_.is_output, runner_.log); });
+    runner_.log.phase("copy", [&] { copy_source(); });
     return {};
   }
 
@@ -22,16 +24,15 @@ class CommandDriver : public BuildDriver {
   }
 
   void compile(const plan::Measurements& /*measured*/) override {
-    if (plan_.variant.pythons.empty()) return run_steps_for("");
+    if (plan_.variant.pythons.empty()) return run_steps(nullptr, plan_.compile.size());
     for (const host::Python& python : plan_.facts.pythons) {
       // Each starts from a fresh copy, so that nothing built for one Python gets into another's wheel.
       if (&python != &plan_.facts.pythons.front()) {
         ++runner_.launcher.python_index;
-        copy_checkout(plan_, hooks_.is_output, runner_.log);
+        copy_source();
       }
       runner_.log.say("building for Python " + python.name());
-      begin_wheel_build(plan_, python);
-      run_steps_for(python.name());
+      run_steps(&python, plan_.compile.size());
       if (plan_.is_shard) return;
       hooks_.stage_wheel(python);
     }
@@ -40,9 +41,21 @@ class CommandDriver : public BuildDriver {
   void diagnose(const Error& failure) override { blame_toolchain(plan_, runner_.launcher, failure); }
 
  private:
-  void run_steps_for(const std::string& python) {
-    for (const plan::Step& step : plan_.compile) {
-      if (step.python == python) runner_.run(step);
+  void copy_source() {
+    hooks_.after_copy(copy_checkout(plan_, hooks_.is_output, runner_.log));
+    launcher::forget_module_names(runner_.launcher);
+  }
+
+  /// Runs those of the plan's first `count` steps that are for `python`, in a fresh copy.
+  void run_steps(const host::Python* python, std::size_t count) {
+    if (python != nullptr) begin_wheel_build(plan_, *python);
+    for (std::size_t index = 0; index < count; ++index) {
+      if (plan_.compile[index].python != (python != nullptr ? python->name() : "")) continue;
+      runner_.run(plan_.compile[index], [&](const std::string& /*output*/) {
+        copy_source();
+        if (python == nullptr) remove_own_subfolder(plan_.workspace.stage());
+        run_steps(python, index);
+      });
     }
   }
 

@@ -136,7 +136,7 @@ Finding halve_parallelism(plan::Parallelism& parallelism, const std::string& kil
 
 }  // namespace
 
-void StepRunner::run(const plan::Step& step, CompileOrder order) {
+void StepRunner::run(const plan::Step& step, const BeforeRetry& before_retry, CompileOrder order) {
   // The queue lets links run beside a full set of compiles, so a retry for want of memory does without it.
   for (;; order = {}) {
     launcher.compiles_at_once = parallelism.compiles_at_once();
@@ -150,6 +150,7 @@ void StepRunner::run(const plan::Step& step, CompileOrder order) {
     if (!failure->killed() || parallelism.compiles_at_once() == 1)
       throw compile_error(plan, launcher, *failure);
     log.check({halve_parallelism(parallelism, failure->subject(plan))});
+    before_retry(failure->diagnosis.failed_output());
   }
 }
 

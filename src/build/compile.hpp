@@ -16,9 +16,13 @@ struct CompileOrder {
 
 /// Runs the compile steps of one build.
 struct StepRunner {
-  /// When a compile is killed for memory, it halves `parallelism` and goes on. Throws the first compiler
-  /// error, with a command that repeats it.
-  void run(const plan::Step& step, CompileOrder order = {});
+  /// It is given what the killed job was making, if that is known. A build tool may take a half-written file
+  /// for a finished one, so it must leave none.
+  using BeforeRetry = std::function<void(const std::string& output)>;
+
+  /// When a job is killed for memory, it halves `parallelism` and runs the step again. Throws the first
+  /// compiler error, with a command that repeats it.
+  void run(const plan::Step& step, const BeforeRetry& before_retry, CompileOrder order = {});
 
   const plan::CompilePlan& plan;
   const monitor::Interception& interception;

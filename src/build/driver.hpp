@@ -44,6 +44,7 @@ class BuildDriver {
 struct CommandHooks {
   probe::IsOutput is_output;  ///< Says which files of the source to leave out of its copy.
   std::function<void(const host::Python&)> stage_wheel;  ///< Runs before the next Python's build begins.
+  std::function<void(const Findings& left_out)> after_copy;
 };
 
 std::unique_ptr<BuildDriver> make_cmake_driver(const plan::Plan& plan, StepRunner& runner);

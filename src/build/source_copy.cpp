@@ -6,7 +6,7 @@
 
 namespace cuship::build {
 
-void copy_checkout(const plan::CompilePlan& plan, const probe::IsOutput& is_output, Log& log) {
+Findings copy_checkout(const plan::CompilePlan& plan, const probe::IsOutput& is_output, Log& log) {
   const plan::Source& source = plan.facts.source;
   const fs::path tree = plan.workspace.tree();
   remove_own_subfolder(tree);
@@ -23,8 +23,8 @@ void copy_checkout(const plan::CompilePlan& plan, const probe::IsOutput& is_outp
   write_file(dated, "");
   fs::last_write_time(dated, fs::last_write_time(dated) - std::chrono::years(40));
   const fs::path top = source.work_tree.value_or(plan.source);
-  log.check(probe::copy_source_files(probe::list_source_files(top, is_output), top, tree,
-                                     fs::last_write_time(dated)));
+  return probe::copy_source_files(probe::list_source_files(top, is_output), top, tree,
+                                  fs::last_write_time(dated));
 }
 
 void begin_wheel_build(const plan::CompilePlan& plan, const host::Python& python) {

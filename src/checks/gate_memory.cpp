@@ -2,7 +2,6 @@
 
 #include "launcher/open_cache.hpp"
 #include "launcher/records.hpp"
-#include "monitor/launcher_setup.hpp"
 
 namespace cuship::checks {
 namespace {
@@ -16,10 +15,10 @@ struct GateAnswer {
 
 class GateCache {
  public:
-  GateCache(const plan::CompilePlan& plan, launcher::LauncherSettings launcher)
+  GateCache(launcher::LauncherSettings launcher, std::string remote, Environment environment)
       : settings_(std::move(launcher)),
-        cache_(settings_, monitor::remote_storage(plan)),
-        environment_(plan::build_environment(plan)) {}
+        cache_(settings_, std::move(remote)),
+        environment_(std::move(environment)) {}
 
   cache::Store& store() { return cache_.store; }
 
@@ -55,9 +54,10 @@ class GateCache {
 
 }  // namespace
 
-audit::Memory gate_memory(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher) {
+audit::Memory gate_memory(const launcher::LauncherSettings& launcher, const std::string& remote,
+                          const Environment& environment) {
   if (!launcher.store) return {};
-  const auto cache = std::make_shared<GateCache>(plan, launcher);
+  const auto cache = std::make_shared<GateCache>(launcher, remote, environment);
   return {std::bind_front(&GateCache::by_lookups, cache),
           [cache](const std::string& key) {
             const std::optional<GateAnswer> entry = cache->store().get<GateAnswer>(key);

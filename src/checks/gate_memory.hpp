@@ -2,11 +2,11 @@
 
 #include "audit/gates/memory.hpp"
 #include "launcher/settings.hpp"
-#include "plan/compile_plan.hpp"
 
 namespace cuship::checks {
 
-/// The plan's compiler cache, for the gate check. Empty if there is none.
-audit::Memory gate_memory(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher);
+/// The build's compiler cache, for a gate check whose commands get `environment`. Empty if there is none.
+audit::Memory gate_memory(const launcher::LauncherSettings& launcher, const std::string& remote,
+                          const Environment& environment);
 
 }  // namespace cuship::checks

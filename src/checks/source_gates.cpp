@@ -9,13 +9,10 @@
 #include "compiler/compile_line.hpp"
 #include "cuda/gpus.hpp"
 #include "monitor/compile_names.hpp"
+#include "monitor/launcher_setup.hpp"
 
 namespace cuship::checks {
 namespace {
-
-fs::path source_root_of(const plan::CompilePlan& plan) {
-  return plan.variant.build_kind() == config::BuildKind::command ? plan.workspace.build() : plan.source;
-}
 
 fs::path object_of(const plan::CompilePlan& plan, const compiler::CompileCommand& command) {
   return (plan.workspace.build() / to_path(command.output)).lexically_normal();
@@ -23,9 +20,14 @@ fs::path object_of(const plan::CompilePlan& plan, const compiler::CompileCommand
 
 }  // namespace
 
+fs::path source_root_of(const plan::CompilePlan& plan) {
+  return plan.variant.build_kind() == config::BuildKind::command ? plan.workspace.build() : plan.source;
+}
+
 audit::ComparisonOptions comparison_options(const plan::CompilePlan& plan,
                                             const launcher::LauncherSettings& launcher) {
-  return {source_root_of(plan), plan.env, plan.parallelism.jobs, true, gate_memory(plan, launcher)};
+  return {source_root_of(plan), plan.env, plan.parallelism.jobs, true,
+          gate_memory(launcher, monitor::remote_storage(plan), plan::build_environment(plan))};
 }
 
 Sources search_sources(const plan::CompilePlan& plan, const plan::Pins& pins,
@@ -77,26 +79,13 @@ Findings check_native_cpu(const plan::CompilePlan& plan,
   std::vector<compiler::CompileCommand> commands;
   commands.reserve(records.size());
   for (const launcher::CompileRecord& record : records) {
+    if (record.exit_code != 0) continue;
     commands.push_back(
         {record.folder, to_path(record.source.empty() ? record.output : record.source), record.output,
          compiler::is_nvcc(record.argv.at(0)) ? compiler::with_nvcc_variables(record.argv, environment)
                                               : record.argv});
   }
   return audit::apply_acceptances(audit::check_native_cpu(commands), plan.variant.accept);
-}
-
-void add_stray_compiles(audit::Gates& gates, const plan::CompilePlan& plan, const Strings& sources) {
-  for (const std::string& source : sources) {
-    const fs::path file = to_path(source);
-    const fs::path root = is_within(file, plan.workspace.build()) ? plan.workspace.build() : plan.source;
-    gates.searched = false;
-    gates.findings.push_back(
-        {Rule("gates-incomplete", Severity::warning),
-         "nvcc compiled this file past cuship's launcher, so any gates in it were not seen",
-         "have the build pass LD_PRELOAD and the CUSHIP_ variables on to nvcc, or declare the file's gates "
-         "with `gates` and accept this finding",
-         {is_within(file, root) ? to_text(file.lexically_relative(root)) : source}});
-  }
 }
 
 }  // namespace cuship::checks

@@ -1,6 +1,7 @@
 #pragma once
 
-// The gates of a build, and a warning for whatever it compiled that could not be searched for them.
+// The gates in a project's files as they are now. seen_compiles.hpp has the verdict on what a build has
+// compiled.
 
 #include "audit/gates/comparison.hpp"
 #include "compiler/compile_commands.hpp"
@@ -16,6 +17,9 @@ struct Sources {
   audit::Gates gates;
   bool needs_gates = true;  ///< If it does not, they stay unknown.
 };
+
+/// The folder from which findings name the project's files.
+fs::path source_root_of(const plan::CompilePlan& plan);
 
 /// How to compare this build's files. The results are kept in the compiler cache, if it has one.
 audit::ComparisonOptions comparison_options(const plan::CompilePlan& plan,
@@ -45,8 +49,5 @@ std::vector<compiler::CompileCommand> compiles_that_ran(const plan::CompilePlan&
 
 /// native-cpu, for the compiles that have run, with the variant's acceptances applied.
 Findings check_native_cpu(const plan::CompilePlan& plan, const std::vector<launcher::CompileRecord>& records);
-
-/// Marks `gates` as incomplete if nvcc compiled any `sources` past the launcher.
-void add_stray_compiles(audit::Gates& gates, const plan::CompilePlan& plan, const Strings& sources);
 
 }  // namespace cuship::checks

@@ -4,6 +4,7 @@
 #include "audit/render/render.hpp"
 #include "audit/render/report_json.hpp"
 #include "base/error.hpp"
+#include "cli/audit_manifest.hpp"
 #include "cli/audit_matrix.hpp"
 #include "cli/audit_options.hpp"
 #include "cli/audit_promise.hpp"
@@ -79,10 +80,18 @@ std::optional<Version> toolkit_of(const audit::Inventory& inventory) {
 Report audit_release(const Strings& names, const Arguments& arguments) {
   std::vector<fs::path> paths;
   std::transform(names.begin(), names.end(), std::back_inserter(paths), to_path);
-  const audit::Inventory inventory = audit::scan(paths, read_scan_options(arguments));
+  const std::optional<manifest::Manifest> manifest = manifest_beside(paths);
+  std::optional<config::Variant> variant = read_variant_option(arguments);
+  if (!variant && manifest) variant = manifest->variant;
+  audit::ScanOptions scan = read_scan_options(arguments);
+  scan.count_kernels = scan.count_kernels || variant.has_value();
+  scan.marks = manifest || arguments.flag("--compile-commands");
+  const audit::Inventory inventory = audit::scan(paths, scan);
   Request request;
   audit::LoaderOptions load;
-  read_variant_promise(arguments, toolkit_of(inventory), request, load);
+  if (variant) take_promise_of(*variant, toolkit_of(inventory), request, load);
+  if (manifest) add_from_manifest(*manifest, request, load);
+  if (arguments.flag("--profile")) request.gpus.clear();
   request.name.clear();
   Findings notes = read_audit_request(arguments, request);
   read_loader_options(arguments, load);

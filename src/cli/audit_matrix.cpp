@@ -81,7 +81,7 @@ class VariantAudit {
       is_configured_ = true;
     } catch (const Error& error) {
       if (error.failure() == Failure::interrupted) throw;
-      not_configured(Severity::warning, error.findings().back().message);
+      not_configured(Severity::error, error.findings().back().message);
     }
   }
 

@@ -185,8 +185,7 @@ void put_first(audit::Report& report, const Findings& findings, const audit::Req
 
 audit::ScanOptions read_scan_options(const Arguments& arguments) {
   audit::ScanOptions options;
-  options.count_kernels =
-      arguments.flag("--gpus") || arguments.flag("--variant") || arguments.flag("--profile");
+  options.count_kernels = arguments.flag("--gpus") || arguments.flag("--profile");
   if (const auto entries = arguments.integer("--max-entries", 1, INT_MAX)) options.max_entries = *entries;
   if (const auto text = arguments.value("--max-unpacked")) {
     const auto size = parse_size(*text);
@@ -205,7 +204,10 @@ void read_loader_options(const Arguments& arguments, audit::LoaderOptions& optio
   for (const std::string& path : arguments.values("--companion")) {
     const audit::Inventory companion = audit::scan({to_path(path)}, read_scan_options(arguments));
     if (!companion.findings.empty()) throw Error(Failure::input, companion.findings);
-    for (const audit::InventoryFile& file : companion.files) options.companion.push_back(file.inner_path);
+    for (const audit::InventoryFile& file : companion.files) {
+      options.companion.push_back(file.inner_path);
+      if (file.binary) options.companion_libraries.push_back(*file.binary);
+    }
     for (const audit::InventoryLink& link : companion.links) options.companion.push_back(link.inner_path);
   }
 }

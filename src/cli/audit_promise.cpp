@@ -27,16 +27,19 @@ config::Profile::Pin nearest_pin(const config::Profile& profile, const std::opti
 
 }  // namespace
 
-void read_variant_promise(const Arguments& arguments, const std::optional<Version>& built_with,
-                          audit::Request& request, audit::LoaderOptions& load) {
+std::optional<config::Variant> read_variant_option(const Arguments& arguments) {
   const Strings names = listed_values(arguments, "--variant");
-  if (names.empty()) return;
+  if (names.empty()) return std::nullopt;
   const config::Matrix matrix = config::load_matrix(to_path(matrix_path(arguments)));
   const std::vector<config::Variant> variants = config::select_variants(matrix, names);
   if (variants.size() != 1)
     throw Error(Failure::input, "files are held to the promise of one variant",
                 "name just one with --variant");
-  const config::Variant& variant = variants.front();
+  return variants.front();
+}
+
+void take_promise_of(const config::Variant& variant, const std::optional<Version>& built_with,
+                     audit::Request& request, audit::LoaderOptions& load) {
   plan::Pins pins;
   if (variant.cuda)
     pins.cuda = variant.cuda->parts.size() > 1 ? std::optional(variant.cuda->release()) : std::nullopt;

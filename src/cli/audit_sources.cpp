@@ -65,10 +65,11 @@ AuditedSources read_compile_commands_option(const Arguments& arguments, audit::R
     each.archs = request.archs;
   }
   if (takes_list) audit::add_other_lists(request, sources.files, true);
-  if (!takes_list) request.origins = audit::origins_of(sources.files);
+  if (!takes_list) request.provenance = {audit::origins_of(sources.files)};
 
   audit::Gates found = audit::find_gates(commands, root, {}, sources.options.threads);
-  found.list.insert(found.list.end(), request.gates.list.begin(), request.gates.list.end());
+  std::ranges::copy_if(request.gates.list, std::back_inserter(found.list),
+                       [](const audit::Gate& gate) { return gate.location.file.empty(); });
   request.gates =
       audit::compare_architectures(std::move(found), sources.files, request.gpus, sources.options);
   return sources;

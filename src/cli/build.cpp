@@ -8,7 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/github_step.hpp"
 #include "cli/plan_options.hpp"
-#include "github/release_page.hpp"
+#include "github/release_identity.hpp"
 #include "github/runner.hpp"
 #include "probe/history.hpp"
 #include "readiness/readiness.hpp"
@@ -92,7 +92,7 @@ release::Outcome build_one(probe::Prober& prober, const config::Variant& variant
 int run_build(const Arguments& arguments) {
   const config::Matrix matrix = matrix_to_plan(arguments);
   const plan::Options planned = read_plan_options(arguments);
-  const release::BuildOptions options = build_options(arguments, planned);
+  release::BuildOptions options = build_options(arguments, planned);
   probe::Prober prober(matrix.project);
   if (const auto tag = github::tag_of_run()) {
     const Findings wrong = github::check_required_tag(matrix, *tag, prober.source().version);
@@ -105,6 +105,7 @@ int run_build(const Arguments& arguments) {
   std::vector<release::Outcome> outcomes;
   int status = 0;
   for (const config::Variant& variant : variants_to_build(matrix, prober, arguments, skipped)) {
+    options.for_pypi = has(matrix.github.release.pypi, variant.name);
     const release::Outcome& outcome =
         outcomes.emplace_back(build_one(prober, variant, planned, options, arguments));
     show_live("");

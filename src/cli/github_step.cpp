@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "cli/console.hpp"
+#include "github/release_identity.hpp"
 #include "github/runner.hpp"
 #include "github/summary.hpp"
 
@@ -18,8 +19,8 @@ void report_builds(const std::vector<release::Outcome>& outcomes) {
   Findings findings;
   for (const release::Outcome& outcome : outcomes) {
     append(findings, outcome.findings);
-    append(findings,
-           github::check_tag(get_env("GITHUB_REF").value_or(""), outcome.plan.facts.source.version));
+    if (const auto tag = github::tag_of_run())
+      append(findings, github::check_tag_ends_in(*tag, outcome.plan.facts.source.version, Severity::warning));
     github::write_summary(github::build_summary(outcome));
   }
   annotate(findings);

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/foreground.hpp"
+#include "checks/seen_compiles.hpp"
 #include "cli/command.hpp"
 #include "compiler/interception.hpp"
 #include "launcher/launcher.hpp"
@@ -30,7 +31,8 @@ int run_launch(const Strings& words) {
   // A compile may start, or still run, after `cuship exec` has ended.
   if (settings) SharedFolder::hold(to_path(*settings).parent_path());
   if (!settings || !fs::exists(to_path(*settings))) return run_in_our_place(argv);
-  pass_on(launcher::launch(launcher::read_launcher_settings(to_path(*settings)), argv));
+  pass_on(
+      launcher::launch(launcher::read_launcher_settings(to_path(*settings)), argv, checks::search_compile));
 }
 
 }  // namespace

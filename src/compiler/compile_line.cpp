@@ -228,7 +228,7 @@ std::vector<CompileCommand> cuda_compiles_in(const Strings& argv, const fs::path
   std::vector<CompileCommand> commands;
   for (const std::string& source : sources) {
     const CompileCommand command{folder, (folder / to_path(source)).lexically_normal(), "", words_of(flags)};
-    if (command.is_cuda() && !is_compiler_probe(command.file)) commands.push_back(command);
+    if (command.is_cuda()) commands.push_back(command);
   }
   return commands;
 }
@@ -243,13 +243,51 @@ std::optional<std::string> native_cpu_option(const Strings& argv) {
   return last && (contains(*last, "=native") || last == "-xHost") ? last : std::nullopt;
 }
 
-bool is_compiler_probe(const fs::path& source) {
+fs::path code_file_of(const CompileCommand& command) {
+  const Arguments arguments = read_arguments(command.argv, syntax_of(command.argv));
+  if (const auto named = option_value(arguments, "-o")) return command.folder / to_path(*named);
+  const fs::path stem =
+      command.folder / to_path(option_value(arguments, "-odir").value_or("")) / command.file.stem();
+  for (const std::string kind : {"ptx", "cubin", "fatbin"}) {
+    if (has_option(arguments, "-" + kind)) return fs::path(stem) += "." + kind;
+  }
+  if (has_option(arguments, Option::compiles)) return fs::path(stem) += on_windows ? ".obj" : ".o";
+  return stem.parent_path() / (on_windows ? "a.exe" : "a.out");
+}
+
+std::vector<fs::path> static_inputs_of(const Strings& argv) {
+  const Arguments arguments = read_arguments(argv, syntax_of(argv));
+  std::vector<fs::path> inputs;
+  Strings folders;
+  Strings libraries;
+  for (const Argument& argument : arguments) {
+    if (argument.is("-L") || argument.is("-l"))
+      std::ranges::move(argument.values(), std::back_inserter(argument.is("-L") ? folders : libraries));
+    if (argument.is_input() && has(linked_extensions, to_text(to_path(argument.value).extension())) &&
+        !argument.value.ends_with(".so"))
+      inputs.push_back(to_path(argument.value));
+  }
+  for (const std::string& folder : folders) {
+    for (const std::string& name : libraries)
+      inputs.push_back(to_path(folder) / to_path(on_windows ? name + ".lib" : "lib" + name + ".a"));
+  }
+  return inputs;
+}
+
+bool compiles_for_native_cpu(const Strings& argv) {
+  if (!native_cpu_option(argv)) return false;
+  const Arguments arguments = read_arguments(argv, syntax_of(argv));
+  const Strings sources = sources_in(arguments);
+  return !makes_no_code(arguments) && !sources.empty() && !sources.front().starts_with("/dev/");
+}
+
+bool is_compiler_probe(const fs::path& path) {
   const auto is_scratch = [](const fs::path& folder) {
-    return folder == "CMakeTmp" || folder == "CMakeScratch" || folder == "meson-private";
+    return has(Strings{"CMakeTmp", "CMakeScratch", "CompilerIdCUDA", "meson-private"}, to_text(folder));
   };
-  const std::string stem = to_text(source.stem());
-  return stem == "conftest" || stem.starts_with("CMakeCUDA") ||
-         std::any_of(source.begin(), source.end(), is_scratch);
+  // Autoconf keeps confdefs.h only while it configures.
+  return (path.stem() == "conftest" && fs::exists(path.parent_path() / "confdefs.h")) ||
+         std::any_of(path.begin(), path.end(), is_scratch);
 }
 
 std::string aliased(const std::string& path, const std::vector<PathAlias>& aliases) {

@@ -54,8 +54,18 @@ std::map<std::string, Strings> options_by_name(const Strings& argv, Driver drive
 /// One command for each CUDA file that `argv` compiles in `folder`, with the other inputs left out.
 std::vector<CompileCommand> cuda_compiles_in(const Strings& argv, const fs::path& folder);
 
-/// Whether `source` is one of the trivial files with which CMake, Autoconf or Meson try out a compiler.
-bool is_compiler_probe(const fs::path& source);
+/// The file that gets the code of the command's source: an object, a bare image, or what the command links.
+fs::path code_file_of(const CompileCommand& command);
+
+/// The objects and static libraries that `argv` may link, as far as it names them and their folders.
+std::vector<fs::path> static_inputs_of(const Strings& argv);
+
+/// Whether `argv` makes code of some source with a native_cpu_option(), and does not only ask about that
+/// option.
+bool compiles_for_native_cpu(const Strings& argv);
+
+/// Whether CMake, Autoconf or Meson are trying out a compiler with this file, or in this folder.
+bool is_compiler_probe(const fs::path& path);
 
 /// A folder, and a way to it that is the same in every checkout.
 struct PathAlias {

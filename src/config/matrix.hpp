@@ -28,6 +28,10 @@ struct Acceptance {
   std::string file;  ///< A glob for the file or library concerned. Empty: any.
   std::string reason;
   Location location;
+
+  static auto fields(auto& self) {
+    return std::tie(self.rule, self.gpus, self.file, self.reason, self.location);
+  }
 };
 
 /// CUDA files that have a list of their own, and that the program uses only on the GPUs which it serves.

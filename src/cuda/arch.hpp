@@ -52,6 +52,7 @@ struct ArchEntry {
   Arch source;  ///< As in Target.
 
   bool operator==(const ArchEntry&) const = default;
+  static auto fields(auto& self) { return std::tie(self.arch, self.cubin, self.ptx, self.source); }
 };
 
 using ArchList = std::vector<ArchEntry>;

@@ -81,7 +81,11 @@ void check_compiles(const plan::CompilePlan& plan, const launcher::LauncherSetti
   outcome.cache = std::move(stats.cache);
   append(outcome.findings, stats.findings);
   append(outcome.findings, check_pin_held(plan, records));
-  append(outcome.findings, checks::check_native_cpu(plan, records));
+  for (Finding& finding : checks::check_native_cpu(plan, records)) {
+    if (finding.severity == Severity::error)
+      finding.set_severity(Severity::warning);  // `exec` releases nothing.
+    outcome.findings.push_back(std::move(finding));
+  }
   append(outcome.findings, check_strays(strays));
 }
 

@@ -45,6 +45,7 @@ class Publisher {
   }
 
   std::string publish() const {
+    if (!is_rolling()) require_tag_at_commit();
     const std::optional<ExistingRelease> existing = find_release();
     if (!existing) {
       create();
@@ -142,15 +143,32 @@ class Publisher {
                        : "release under a new tag; push the tag alone, or save its release as a draft"}});
   }
 
-  /// A file of an earlier commit must not pass for this one's, so those go before anything arrives.
+  void require_prerelease(const ExistingRelease& release) const {
+    if (release.prerelease) return;
+    throw Error(Failure::input, "the release " + page_.tag + " is no prerelease, so it is not replaced",
+                "give the rolling release another `tag`", how_.places.at("branch"));
+  }
+
+  /// A file of an earlier commit must not pass for this one's. It goes only once the new ones have arrived.
   void drop_earlier_files(const ExistingRelease& release) const {
-    if (!release.prerelease) {
-      throw Error(Failure::input, "the release " + page_.tag + " is no prerelease, so it is not replaced",
-                  "give the rolling release another `tag`", how_.places.at("branch"));
-    }
     for (const auto& [name, unused] : release.digests) {
       if (!has(names_, "./" + name)) gh({"release", "delete-asset", "--yes"}, {page_.tag, name});
     }
+  }
+
+  /// The tag on GitHub may have been moved since it was fetched. gh itself says so if there is no such tag.
+  void require_tag_at_commit() const {
+    const auto here =
+        capture({"git", "rev-parse", "--quiet", "--verify", "refs/tags/" + page_.tag + "^{commit}"});
+    const std::string wanted = here.value_or(commit_);
+    const ProcessResult answer =
+        try_gh({"api", "--jq=.sha"}, {"repos/{owner}/{repo}/commits/tags/" + page_.tag});
+    const std::string there(trim(answer.output));
+    if (!answer.ok() || there.size() != wanted.size() || there == wanted) return;
+    throw Error(Failure::check, {{"source-differs",
+                                  "on GitHub the tag " + page_.tag + " is at commit " + there.substr(0, 7) +
+                                      ", and this release is of " + wanted.substr(0, 7),
+                                  "fetch the tag, check it out, and build again"}});
   }
 
   /// A partial run leaves the files of an earlier one on the release, and they keep their lines.
@@ -168,8 +186,9 @@ class Publisher {
   }
 
   void update(const ExistingRelease& release) const {
-    is_rolling() ? drop_earlier_files(release) : keep_earlier_checksums(release);
+    is_rolling() ? require_prerelease(release) : keep_earlier_checksums(release);
     gh({"release", "upload", "--clobber"}, tag_and_files());
+    if (is_rolling()) drop_earlier_files(release);
     Strings words = {"release", "edit", notes_option(is_rolling() ? "" : release.notes)};
     if (!page_.title.empty()) words.push_back("--title=" + page_.title);
     if (is_rolling()) words.push_back("--target=" + commit_);

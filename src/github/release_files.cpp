@@ -137,7 +137,13 @@ ReleaseFiles gather_release_files(const config::Matrix& matrix, const fs::path& 
   if (!findings.empty()) throw Error(Failure::check, findings);
   for (const config::OwnJob& job : matrix.github.jobs) {
     const std::string result = results.contains(job.id) ? results.at(job.id) : "success";
-    if (job.files.empty() || (result == "skipped" && job.is_conditional())) continue;
+    if (result == "skipped" && job.is_conditional()) continue;
+    if (job.files.empty() && result != "success") {
+      throw Error(Failure::check,
+                  {{"release-incomplete", "the job '" + job.id + "' has not passed; its result is " + result,
+                    "run it again, with the jobs that it needs", job.location}});
+    }
+    if (job.files.empty()) continue;
     if (result != "success" || !has_delivered(job, release, files, root)) release.missing.push_back(job.id);
   }
   return release;

@@ -8,6 +8,7 @@
 #include "config/variables.hpp"
 #include "cuda/gpus.hpp"
 #include "cuda/toolkits.hpp"
+#include "github/release_identity.hpp"
 #include "github/workflow_file.hpp"
 #include "probe/checkout.hpp"
 
@@ -103,24 +104,9 @@ void read_notes(const fs::path& file, const Environment& variables, ReleasePage&
 
 }  // namespace
 
-Findings check_required_tag(const config::Matrix& matrix, const std::string& tag,
-                            const std::string& version) {
-  const config::Publishing& how = matrix.github.release;
-  const std::string wanted =
-      config::expand(how.tag, {{"CUSHIP_PROJECT", matrix.project.name}, {"CUSHIP_VERSION", version}});
-  if (wanted.empty() || wanted == tag) return {};
-  return {{"tag-version",
-           fmt::format("the tag is {}, and version {} must be tagged {}", tag, version, wanted),
-           "correct the version and tag that commit, or push the right tag", how.places.at("tag")}};
-}
-
 bool names_prerelease(const std::string& tag) {
-  // The version starts at the first dot between two digits. What follows a plus describes the build.
-  const std::string name = lower(tag.substr(0, tag.find('+')));
-  std::size_t at = 0;
-  while (at + 2 < name.size() && !(is_digit(name[at]) && name[at + 1] == '.' && is_digit(name[at + 2]))) ++at;
-  if (at + 2 >= name.size()) at = name.find_first_of("0123456789");
-  const std::string rest = name.substr(std::min(name.find_first_not_of("0123456789.", at), name.size()));
+  const std::string version = from_version_on(tag);
+  const std::string rest = version.substr(std::min(version.find_first_not_of("0123456789."), version.size()));
   const Strings words = split(rest, "0123456789.-_");
   const Strings marks = {"alpha", "beta", "rc", "pre", "preview", "dev", "nightly", "snapshot", "canary"};
   const bool is_pythons =
@@ -139,6 +125,7 @@ ReleasePage release_page(const config::Matrix& matrix, const config::Publishing&
   ReleasePage page{.findings = check_complete(files, how.partial)};
   for (const std::string& version : rolling ? Strings{} : versions)
     append(page.findings, check_required_tag(matrix, target.tag, version));
+  append(page.findings, check_identity(matrix, files, target));
   if (has_errors(page.findings)) throw Error(Failure::check, page.findings);
 
   Environment variables = {{"CUSHIP_PROJECT", matrix.project.name},

@@ -22,12 +22,10 @@ struct ReleasePage {
   Findings findings;
 };
 
-/// Throws if the tag is not the version's, or if files are missing and `how` does not allow that.
+/// Throws if the files are not of the target's commit and version, or if some are missing and `how` does not
+/// allow that.
 ReleasePage release_page(const config::Matrix& matrix, const config::Publishing& how,
                          const ReleaseFiles& files, const ReleaseTarget& target);
-
-/// An error if the matrix says what the tag of `version` must be, and `tag` is another.
-Findings check_required_tag(const config::Matrix& matrix, const std::string& tag, const std::string& version);
 
 /// Whether the version in `tag` goes on with rc, alpha, beta, dev or the like.
 bool names_prerelease(const std::string& tag);

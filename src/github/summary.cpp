@@ -102,17 +102,6 @@ std::string stop_summary(const Findings& findings) {
   return "## cuship stopped\n\n" + findings_table(findings);
 }
 
-Findings check_tag(const std::string& ref, const std::string& version) {
-  const std::string tags = "refs/tags/";
-  if (!ref.starts_with(tags)) return {};
-  // v11.0 and v2.1.0 end in 1.0 too.
-  const std::string lead = ref.substr(0, ref.size() - version.size());
-  if (ref.ends_with(version) && !is_digit(lead.at(lead.find_last_not_of('.')))) return {};
-  return {{Rule("tag-version", Severity::warning),
-           fmt::format("the tag is {}, and the archives say version {}", ref.substr(tags.size()), version),
-           "change project.version in the matrix, or remove it to take the version from git"}};
-}
-
 Environment build_outputs(const std::vector<release::Outcome>& outcomes) {
   Strings archives;
   Strings manifests;

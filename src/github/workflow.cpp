@@ -123,14 +123,26 @@ TemplateValues own_job_values(const config::Matrix& matrix, const config::OwnJob
           {"has_strategy", job.body.child("strategy") != nullptr}};
 }
 
-/// With `partial`, only the jobs that make files may have failed.
-std::string may_publish(const config::Publishing& how, const std::vector<config::OwnJob>& earlier) {
+/// With `partial`, only the jobs that make files may have failed. Any other may have been skipped only by its
+/// own `if`, and not for want of a job that it needs. The jobs whose results are asked for are added to
+/// `needed`.
+std::string may_publish(const config::Matrix& matrix, const config::Publishing& how,
+                        const std::vector<config::OwnJob>& earlier, Strings& needed) {
   if (!how.partial) return "needs.gate.result == 'success'";
-  std::string condition = "needs.drift.result == 'success'";
+  const auto succeeded = [&](const std::string& id) {
+    if (!has(needed, id)) needed.push_back(id);
+    return "needs." + id + ".result == 'success'";
+  };
+  std::string condition = succeeded("drift");
   for (const config::OwnJob& job : earlier) {
-    if (job.files.empty())
-      condition +=
-          fmt::format(" && (needs.{0}.result == 'success' || needs.{0}.result == 'skipped')", job.id);
+    if (!job.files.empty()) continue;
+    std::string allowed = succeeded(job.id);
+    if (job.is_conditional()) {
+      Strings own_choice = {"needs." + job.id + ".result == 'skipped'"};
+      std::ranges::transform(needed_ids(matrix, job), std::back_inserter(own_choice), succeeded);
+      allowed = fmt::format("({} || ({}))", allowed, join(own_choice, " && "));
+    }
+    condition += " && " + allowed;
   }
   return condition;
 }
@@ -144,14 +156,16 @@ std::string is_its_run(const config::Publishing& how) {
          "'workflow_dispatch')";
 }
 
-TemplateValues release_values(const config::Publishing& how, const std::vector<config::OwnJob>& earlier) {
+TemplateValues release_values(const config::Matrix& matrix, const config::Publishing& how,
+                              const std::vector<config::OwnJob>& earlier) {
   Strings needed = {"gate"};
   if (how.partial) needed.emplace_back("drift");
   for (const config::OwnJob& job : earlier) needed.push_back(job.id);
+  const std::string condition = may_publish(matrix, how, earlier, needed);
   return {{"name", how.branch.empty() ? publish_check : rolling_check},
           {"rolling", !how.branch.empty()},
           {"needs", needs_value(needed)},
-          {"may_publish", may_publish(how, earlier)},
+          {"may_publish", condition},
           {"is_its_run", is_its_run(how)},
           {"attest", how.attest}};
 }
@@ -202,8 +216,8 @@ void add_later_jobs(const config::Matrix& matrix, TemplateValues& values, String
   TemplateList results;
   for (const std::string& id : ids)
     results.emplace_back(TemplateValues{{"id", id}, {"is_own", has(earlier, id, &config::OwnJob::id)}});
-  TemplateList releases = {release_values(matrix.github.release, earlier)};
-  if (matrix.github.rolling) releases.emplace_back(release_values(*matrix.github.rolling, earlier));
+  TemplateList releases = {release_values(matrix, matrix.github.release, earlier)};
+  if (matrix.github.rolling) releases.emplace_back(release_values(matrix, *matrix.github.rolling, earlier));
   values.insert({{"has_own_jobs", !matrix.github.jobs.empty()},
                  {"jobs_before_publishing", before},
                  {"jobs_after_publishing", after},

@@ -11,20 +11,6 @@ namespace {
 
 constexpr const char* edited_meanwhile = "its source changed during the compile, or holds the time of day";
 
-/// Why the command must run exactly once, with no preprocessing before it. It may read a pipe, which a second
-/// reader would find empty, or append to a file.
-std::optional<std::string> stream_of(const Strings& words) {
-  for (const char* name : {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"}) {
-    if (get_env(name)) return std::string(name) + " has it add to a file";
-  }
-  for (const std::string& name : possible_file_names(words)) {
-    if (contains(name, "/dev/std") || contains(name, "/dev/fd/") || contains(name, "/proc/self/fd/") ||
-        (!name.starts_with('-') && name != "/dev/null" && file_state(name).kind == FileState::Kind::other))
-      return "it names a pipe or an open file";
-  }
-  return std::nullopt;
-}
-
 /// The files that the compiler proper read, and that its preprocessed text does not name.
 Strings reads_beyond(const ObjectKey& key, const Sightings& seen) {
   Strings files;
@@ -232,6 +218,18 @@ class CachedCompile {
 };
 
 }  // namespace
+
+std::optional<std::string> stream_of(const Strings& words) {
+  for (const char* name : {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"}) {
+    if (get_env(name)) return std::string(name) + " has it add to a file";
+  }
+  for (const std::string& name : possible_file_names(words)) {
+    if (contains(name, "/dev/std") || contains(name, "/dev/fd/") || contains(name, "/proc/self/fd/") ||
+        (!name.starts_with('-') && name != "/dev/null" && file_state(name).kind == FileState::Kind::other))
+      return "it names a pipe or an open file";
+  }
+  return std::nullopt;
+}
 
 ProcessResult compile(const LauncherSettings& settings, const compiler::CompileLine& line,
                       const ModuleName& module, Slot& slot, CompileRecord& record) {

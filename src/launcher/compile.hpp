@@ -13,6 +13,10 @@
 
 namespace cuship::launcher {
 
+/// Why the command must run exactly once, with no preprocessing before it. It may read a pipe, which a second
+/// reader would find empty, or append to a file.
+std::optional<std::string> stream_of(const Strings& words);
+
 /// Runs `line` in the current folder, and notes in `record` how that went. Only a hit leaves
 /// `slot` untaken.
 ProcessResult compile(const LauncherSettings& settings, const compiler::CompileLine& line,

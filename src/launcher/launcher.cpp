@@ -67,7 +67,8 @@ compiler::CompileLine normalised(const LauncherSettings& settings, compiler::Com
 
 bool is_projects_work(const compiler::CompileLine& line) {
   const auto is_probe = [](const std::string& word) { return compiler::is_compiler_probe(to_path(word)); };
-  return (line.cuda || !line.source.empty() || line.driver == compiler::Driver::other) &&
+  return (line.cuda || !line.source.empty() || line.driver == compiler::Driver::other ||
+          compiler::compiles_for_native_cpu(line.argv)) &&
          std::ranges::none_of(line.argv, is_probe) && !compiler::is_compiler_probe(fs::current_path());
 }
 
@@ -152,7 +153,7 @@ bool wait_if_queued(const LauncherSettings& settings, const std::string& output,
 
 }  // namespace
 
-ProcessResult launch(const LauncherSettings& settings, Strings argv) {
+ProcessResult launch(const LauncherSettings& settings, Strings argv, const AfterCudaCompile& after) {
   if (const auto flags = get_env("NVCC_PREPEND_FLAGS"); flags && !settings.stray_flag.empty())
     set_env("NVCC_PREPEND_FLAGS", replace_all(*flags, settings.stray_flag, ""));
   argv = without_ccache_links(std::move(argv));
@@ -199,6 +200,10 @@ ProcessResult launch(const LauncherSettings& settings, Strings argv) {
   record.exit_code = result.exit_code;
   record.python_index = settings.python_index;
   write_record(settings.records(), record);
+  // A wrapper may change the flags, so only the compiler behind it counts.
+  if (result.ok() && line.cuda && line.driver != compiler::Driver::other &&
+      !stream_of(compiler::with_nvcc_variables(line.argv, current_environment())))
+    after(settings, line.argv, slot);
   return result;
 }
 

@@ -5,11 +5,16 @@
 
 #include "base/process.hpp"
 #include "launcher/settings.hpp"
+#include "launcher/slots.hpp"
 
 namespace cuship::launcher {
 
+/// It runs once `argv` has compiled CUDA and before the build learns so, while the compile's folder,
+/// variables and files are as they were. It does not run for a command that cannot be repeated.
+using AfterCudaCompile = std::function<void(const LauncherSettings&, const Strings& argv, Slot&)>;
+
 /// Runs the compiler command `argv` in the current folder. The caller passes its two streams on. A command
 /// that compiles nothing, such as a link, may replace this process.
-ProcessResult launch(const LauncherSettings& settings, Strings argv);
+ProcessResult launch(const LauncherSettings& settings, Strings argv, const AfterCudaCompile& after);
 
 }  // namespace cuship::launcher

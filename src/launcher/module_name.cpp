@@ -48,7 +48,7 @@ std::string command_identity(const compiler::CompileLine& line) {
 
 /// The file that reserves `wanted` for `owner`. If another owner has the name, this is its next free number.
 fs::path claim(const LauncherSettings& settings, const std::string& wanted, const fs::path& owner) {
-  const fs::path folder = settings.module_names() / std::to_string(settings.python_index);
+  const fs::path folder = settings.module_names();
   const FileLock lock(folder / "lock");
   for (int number = 0;; ++number) {
     fs::path file = folder / sha256(fmt::format("{} {}", number, wanted)).substr(0, 32);
@@ -75,6 +75,8 @@ ModuleClaim::ModuleClaim(const LauncherSettings& settings, const compiler::Compi
 }
 
 void ModuleClaim::keep() const { write_file(seed_claim_, ""); }
+
+void forget_module_names(const LauncherSettings& settings) { remove_tree(settings.module_names()); }
 
 Strings module_flags(const ModuleName& name, const compiler::CompileLine& line, const Version& toolkit) {
   Strings flags;

@@ -29,6 +29,9 @@ class ModuleClaim {
   fs::path seed_claim_;
 };
 
+/// Frees every name, for a build that starts again with no objects.
+void forget_module_names(const LauncherSettings& settings);
+
 /// The flags that give nvcc this name. CUDA 12 has none for the seed, so the stand-in for cudafe++ applies
 /// it.
 Strings module_flags(const ModuleName& name, const compiler::CompileLine& line, const Version& toolkit);

@@ -39,11 +39,12 @@ std::string checksums_text(const Checksums& sums) {
   return text;
 }
 
-std::string merged_checksums(const fs::path& folder, Checksums sums) {
+std::string merged_checksums(const fs::path& folder, Checksums sums, const Checksums& dropped) {
   const std::set<std::string> released = released_names(folder);
   std::string users_lines;
   for (const std::string& line : checksum_lines(folder)) {
     const std::string name = file_of_line(line);
+    if (dropped.contains(name)) continue;
     std::error_code unreadable;
     if (!sums.contains(name) && !released.contains(name)) {
       users_lines += line + "\n";

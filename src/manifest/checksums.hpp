@@ -15,9 +15,9 @@ using Checksums = std::map<std::string, std::string>;
 Checksums read_checksums(const std::string& text);
 std::string checksums_text(const Checksums& sums);
 
-/// What the SHA256SUMS of `folder` becomes with `sums` in it. The lines of earlier releases stay while their
-/// files do. Lines that cuship did not write stay as they are, at the top.
-std::string merged_checksums(const fs::path& folder, Checksums sums);
+/// What the SHA256SUMS of `folder` becomes with `sums` in it and without `dropped`. The lines of earlier
+/// releases stay while their files do. Lines that cuship did not write stay as they are, at the top.
+std::string merged_checksums(const fs::path& folder, Checksums sums, const Checksums& dropped = {});
 
 /// Every name that cuship may have given a file of a release in `folder`.
 std::set<std::string> released_names(const fs::path& folder);

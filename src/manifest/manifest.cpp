@@ -5,6 +5,7 @@
 #include "audit/render/report_json.hpp"
 #include "base/error.hpp"
 #include "base/redaction.hpp"
+#include "manifest/compiles_json.hpp"
 #include "manifest/variant_json.hpp"
 
 // Each writer stands beside its reader. A reader throws a plain Error or a Json::exception, and
@@ -116,6 +117,8 @@ void read_provenance(const Json& json, Manifest& manifest) {
 Manifest read_all_but_variant(const Json& json, unsigned parts) {
   Manifest manifest{.archives = read_list(json.at("archives"), read_archive)};
   if ((parts & Part::provenance) != 0) read_provenance(json, manifest);
+  if ((parts & Part::compiles) != 0 && json.contains("compiles"))
+    manifest.compiles = read_compiles(json.at("compiles"));
   if ((parts & Part::coverage) == 0) return manifest;
   manifest.coverage = audit::read_report(json.at("coverage"));
   // The rows of GPUs depend on the platform.
@@ -153,6 +156,7 @@ std::string to_json_text(const Manifest& manifest) {
                {"cuda_cache", cache_counts_json(manifest.cuda_cache)},
                {"coverage", audit::report_json(manifest.coverage)},
                {"archives", json_list(manifest.archives, archive_json)}};
+  if (manifest.variant.uses_cuda) json["compiles"] = compiles_json(manifest.compiles);
   if (manifest.sbom) json["sbom"] = asset_json(*manifest.sbom);
   if (!manifest.attachments.empty()) json["attachments"] = json_list(manifest.attachments, asset_json);
   if (!manifest.unsigned_files.empty())

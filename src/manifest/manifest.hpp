@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "archive/extract.hpp"
-#include "audit/report.hpp"
+#include "audit/audit.hpp"
 #include "base/json.hpp"
 #include "base/log.hpp"
 #include "config/matrix.hpp"
@@ -32,10 +32,12 @@ struct Archive : Asset {
   std::string packed_sha256;                ///< Set if `after-pack` changed it: what it had before.
 };
 
+inline constexpr std::size_t most_changed_files = 100;
+
 struct Source {
   std::optional<std::string> commit;  ///< Unset outside git, as is `dirty`.
   std::optional<bool> dirty;
-  Strings changed;     ///< Up to 100 of the files that differed from the commit.
+  Strings changed;     ///< The first of the files that differed from the commit.
   std::string folder;  ///< Within the repository.
   std::string path;    ///< On the machine that built it.
 };
@@ -53,6 +55,12 @@ struct RecordedStep {
   Strings argv;
 };
 
+/// What the build saw of its CUDA compiles. With it, an audit of the release judges gates as the build did.
+struct Compiles {
+  audit::Provenance provenance;
+  audit::Gates gates;  ///< Those of the source, without the declared ones.
+};
+
 struct Manifest {
   std::string project;
   std::string version;
@@ -66,6 +74,7 @@ struct Manifest {
   std::vector<PhaseTime> timings;
   plan::CacheCounts cuda_cache;
   audit::Report coverage;
+  Compiles compiles;
   std::vector<Archive> archives;
   std::optional<Asset> sbom;
   std::vector<Asset> attachments;  ///< What `after-pack` made beside the archives.
@@ -86,9 +95,10 @@ std::map<std::string, Manifest> manifests_in(const fs::path& folder);
 /// the commands that would have to understand it. Every part comes with the archives.
 struct Part {
   enum : unsigned {
-    provenance = 1U << 0,  ///< How it was built: every member that the other two parts do not name.
+    provenance = 1U << 0,  ///< How it was built: every member that the other parts do not name.
     variant = 1U << 1,
     coverage = 1U << 2,  ///< With the timings.
+    compiles = 1U << 3,
   };
 };
 

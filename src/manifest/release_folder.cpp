@@ -8,8 +8,10 @@ namespace {
 
 constexpr const char* incoming_start = ".cuship-incoming-";
 constexpr const char* ready_name = ".cuship-ready";
-// Beside the release's files, the hidden folder has their checksums and the files that they replace.
+// Beside the release's files, the hidden folder has their checksums, those of the files that are to go, and
+// the files that they replace.
 constexpr const char* own_sums_name = ".cuship-sums";
+constexpr const char* dropped_name = ".cuship-dropped";
 constexpr const char* earlier_name = ".cuship-earlier";
 
 bool is_real_folder(const fs::path& path) {
@@ -45,15 +47,28 @@ void discard_ready_folder(const fs::path& folder) {
   remove_tree(aside);
 }
 
+/// These go last, so that no manifest or checksum names a file that has gone.
+void remove_dropped(const fs::path& folder, const Checksums& dropped) {
+  for (const auto& [name, sum] : dropped) {
+    const fs::path file = folder / to_path(name).filename();
+    if (fs::is_regular_file(file) && sha256_file(file) == sum) fs::remove(file);
+  }
+}
+
 void move_the_rest(const fs::path& folder) {
   const fs::path ready = folder / ready_name;
   const Checksums sums = read_checksums(read_file(ready / own_sums_name));
+  const Checksums dropped = read_checksums(read_if_readable(ready / dropped_name).value_or(""));
   // The user may have added lines since.
-  if (is_there(ready / plan::checksums_name))
-    write_file(ready / plan::checksums_name, merged_checksums(folder, sums));
+  if (is_there(ready / plan::checksums_name)) {
+    write_file(ready / plan::checksums_name, merged_checksums(folder, sums, dropped));
+    flush_to_disk(ready / plan::checksums_name);
+  }
   for (const fs::path& name : order_of_moves(sums)) {
     if (is_there(ready / name)) fs::rename(ready / name, folder / name);
   }
+  flush_to_disk(folder);
+  remove_dropped(folder, dropped);
   discard_ready_folder(folder);
 }
 
@@ -189,19 +204,27 @@ void IncomingRelease::commit() {
   for (const fs::path& name : names) {
     if (is_real_folder(folder_ / name)) throw not_written(folder_ / name, "a folder has this name");
   }
+  std::erase_if(earlier_, [&](const auto& file) { return sums_.contains(file.first); });
   fs::path current = folder_ / plan::checksums_name;
   const auto failure = failure_of([&] {
-    write_file(incoming_ / plan::checksums_name, merged_checksums(folder_, sums_));
+    write_file(incoming_ / plan::checksums_name, merged_checksums(folder_, sums_, earlier_));
     write_file(incoming_ / own_sums_name, checksums_text(sums_));
+    if (!earlier_.empty()) write_file(incoming_ / dropped_name, checksums_text(earlier_));
+    for (const auto& entry : fs::directory_iterator(incoming_)) flush_to_disk(entry.path());
     fs::create_directory(incoming_ / earlier_name);
+    flush_to_disk(incoming_);
     fs::rename(incoming_, ready);
+    flush_to_disk(folder_);
     for (const fs::path& name : names) {
       current = folder_ / name;
       if (is_there(current)) keep_earlier_file(current, ready / earlier_name / name);
       fs::rename(ready / name, current);
     }
+    flush_to_disk(folder_);
   });
   if (!failure) {
+    if (const auto left = failure_of([&] { remove_dropped(folder_, earlier_); }))
+      throw Error(Failure::system, Findings{cut_short(folder_, *left)});
     failure_of(
         [&] { discard_ready_folder(folder_); });  // The release is whole, and the next command tidies up.
     return;

@@ -38,7 +38,10 @@ class IncomingRelease {
   archive::Written take(archive::Written file);
   archive::Written write(const fs::path& name, const std::string& text);
 
-  /// Puts the files in place, and their lines in SHA256SUMS.
+  /// Names the files of the earlier release. Those that this one lacks go, unless someone has changed them.
+  void replace(Checksums earlier) { earlier_ = std::move(earlier); }
+
+  /// Flushes the files to the disk, and puts them in place with their lines in SHA256SUMS.
   void commit();
 
  private:
@@ -46,6 +49,7 @@ class IncomingRelease {
   FileLock lock_;
   fs::path incoming_;
   Checksums sums_;
+  Checksums earlier_;
 };
 
 }  // namespace cuship::manifest

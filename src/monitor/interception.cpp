@@ -35,7 +35,8 @@ Strings Interception::stray_sources() const {
     const auto phase = line.find(" , cicc , ");
     if (phase == std::string::npos) continue;
     const fs::path source = to_path(trim(line.substr(0, phase))).lexically_normal();
-    if (!compiler::is_compiler_probe(source)) found.insert(to_text(source));
+    if (!compiler::is_compiler_probe(source) && !to_text(source.stem()).starts_with("CMakeCUDA"))
+      found.insert(to_text(source));
   }
   return {found.begin(), found.end()};
 }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "archive/extract.hpp"
+#include "audit/acceptance.hpp"
 #include "base/quoting.hpp"
 #include "base/redaction.hpp"
 #include "base/stopwatch.hpp"
@@ -105,11 +106,12 @@ Findings try_wheels(const plan::Plan& plan, const std::vector<plan::Step>& steps
   Findings findings;
   for (const fs::path& wheel : untried) {
     findings.push_back(
-        {Rule("smoke-failed", Severity::warning),
+        {"smoke-failed",
          "the smoke command did not run for " + to_text(wheel.filename()) + ", which is for another Python",
-         "list its version under `python`", plan.variant.place("smoke")});
+         "list its version under `python`, or accept this finding", plan.variant.place("smoke"),
+         to_text(wheel.filename())});
   }
-  return findings;
+  return audit::apply_acceptances(findings, plan.variant.accept);
 }
 
 }  // namespace
@@ -117,8 +119,11 @@ Findings try_wheels(const plan::Plan& plan, const std::vector<plan::Step>& steps
 Findings run_smoke_test(const plan::Plan& plan, const std::vector<PackedFile>& packed, Log& log) {
   const config::Variant& variant = plan.variant;
   if (variant.cpu != plan.facts.cpu) {
-    return {{Rule("smoke-failed", Severity::warning),
-             "the smoke command did not run: the release is for another CPU", "", variant.place("smoke")}};
+    return audit::apply_acceptances(
+        {{"smoke-failed", "the smoke command did not run: the release is for another CPU",
+          "build it on that CPU, take `smoke` from this variant, or accept this finding",
+          variant.place("smoke")}},
+        variant.accept);
   }
   const std::vector<plan::Step> steps = plan.artifacts.front().hooks_named("smoke");
   return variant.releases_wheels() ? try_wheels(plan, steps, packed, log)

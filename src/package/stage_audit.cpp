@@ -8,6 +8,7 @@
 #include "archive/listing.hpp"
 #include "audit/acceptance.hpp"
 #include "audit/scan/scan.hpp"
+#include "audit/sources.hpp"
 #include "package/extra_archives.hpp"
 
 namespace cuship::package {
@@ -48,9 +49,25 @@ Findings check_wheels_alike(const audit::Inventory& inventory) {
   return findings;
 }
 
+void add_nvidia_marks(audit::Provenance& provenance, const audit::Inventory& inventory,
+                      const plan::Plan& plan) {
+  std::set<std::string> unknown;
+  for (const audit::InventoryFile& file : inventory.files) {
+    if (!file.binary || file.binary->nvidia) continue;
+    for (const binary::Module& module : file.binary->modules) {
+      if (!module.bare && module.linkage != binary::Linkage::linked &&
+          !provenance.origins.contains(module.mark))
+        unknown.insert(module.mark);
+    }
+  }
+  if (plan.facts.toolkit)
+    provenance.nvidia_marks =
+        audit::marks_of_nvidia_among(std::move(unknown), plan.facts.toolkit->library_folders);
+}
+
 }  // namespace
 
-audit::Report audit_stages(const plan::Plan& plan, const audit::Request& request) {
+audit::Report audit_stages(const plan::Plan& plan, audit::Request& request) {
   const config::Variant& variant = plan.variant;
   audit::LoaderOptions load{true, variant.external, {}, variant.glibc, variant.os, variant.cpu};
   load.duplicates = false;  // Packing reports them, and can store them once.
@@ -60,22 +77,28 @@ audit::Report audit_stages(const plan::Plan& plan, const audit::Request& request
     stages.push_back(artifact.stage);
     if (artifact.kind == plan::Artifact::Kind::runtime) load.companion = file_names_in(artifact.stage);
   }
-  audit::Inventory inventory = audit::scan(
-      stages,
-      {.threads = plan.facts.resources.cores, .inner_names = true, .count_kernels = !request.gpus.empty()});
+  audit::Inventory inventory = audit::scan(stages, {.threads = plan.facts.resources.cores,
+                                                    .inner_names = true,
+                                                    .count_kernels = !request.gpus.empty(),
+                                                    .marks = true});
   for (const plan::Artifact& artifact : plan.artifacts) {
     const auto tree = std::ranges::find(inventory.trees, to_text(artifact.stage), &audit::Tree::name);
     if (tree == inventory.trees.end()) continue;
     tree->name = artifact.name;
+    const auto index = static_cast<std::size_t>(tree - inventory.trees.begin());
+    for (const audit::InventoryFile& file : inventory.files) {
+      if (artifact.kind == plan::Artifact::Kind::runtime && file.tree == index && file.binary)
+        load.companion_libraries.push_back(*file.binary);
+    }
     if (artifact.kind == plan::Artifact::Kind::extra) tree->companion = file_names_in(plan.workspace.stage());
     if (!artifact.debug_symbols) continue;
     // Files of debug symbols have the headers of the binaries that they describe, and none of their code.
-    const auto index = static_cast<std::size_t>(tree - inventory.trees.begin());
     std::erase_if(inventory.files,
                   [&](const auto& file) { return file.tree == index && holds_debug_symbols(file.path); });
     std::erase_if(inventory.findings,
                   [](const Finding& finding) { return holds_debug_symbols(finding.subject); });
   }
+  add_nvidia_marks(request.provenance, inventory, plan);
   audit::Report report = audit::audit_files(inventory, request, load);
   append(report.findings, audit::apply_acceptances(check_wheels_alike(inventory), variant.accept));
   return report;

@@ -101,27 +101,28 @@ plan::Source describe_source(const config::Project& project) {
     return source;
   }
   source.version = "0.0.0";
-  source.findings.push_back(
-      {"no-version", "neither the matrix nor git gives a version, so the release is 0.0.0",
-       "give the project a `version` or a `version-file`, or build with --version", project.source_place});
+  source.findings.push_back({Rule("no-version", Severity::warning),
+                             "neither the matrix nor git gives a version, so the release is 0.0.0",
+                             "give the project a `version` or a `version-file`, or build with --version",
+                             project.source_place});
   return source;
 }
 
-Strings changed_files(const fs::path& repository, const fs::path& source,
-                      const std::vector<fs::path>& outputs) {
-  Strings changed;
+Changes changes_since(const std::string& commit, const fs::path& repository) {
+  Changes changes;
   for (const std::string& line : nul_separated(
-           must_git(repository, {"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"}))) {
-    const fs::path path = repository / to_path(line.substr(3));
-    const auto is_output = [&](const fs::path& folder) {
-      return is_within(path, folder) && !is_within(source, folder);
-    };
-    if (line.starts_with("??") &&
-        (!is_within(path, source) || std::any_of(outputs.begin(), outputs.end(), is_output)))
-      continue;
-    changed.push_back(line.substr(3));
-  }
-  return changed;
+           must_git(repository, {"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"})))
+    (line.starts_with("??") ? changes.untracked : changes.tracked).push_back(line.substr(3));
+  // HEAD may have moved.
+  for (std::string& name :
+       nul_separated(must_git(repository, {"diff-tree", "-r", "-z", "--name-only", commit, "HEAD"})))
+    changes.tracked.push_back(std::move(name));
+  return changes;
+}
+
+std::optional<std::string> object_named(const fs::path& repository, const std::string& revision) {
+  const auto answer = ask_git(repository, {"rev-parse", "--quiet", "--verify", revision});
+  return answer ? std::optional(std::string(trim(*answer))) : std::nullopt;
 }
 
 bool has_commit(const fs::path& repository, const std::string& commit) {

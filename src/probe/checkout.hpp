@@ -16,10 +16,17 @@ std::optional<fs::path> repository_around(const fs::path& folder);
 /// with a warning.
 plan::Source describe_source(const config::Project& project);
 
-/// Tracked files that differ from the commit, and untracked ones in `source` that are neither ignored nor
-/// under `outputs`. Relative to the repository.
-Strings changed_files(const fs::path& repository, const fs::path& source,
-                      const std::vector<fs::path>& outputs);
+/// Files by their names in the repository.
+struct Changes {
+  Strings tracked;
+  Strings untracked;  ///< Not those that git ignores.
+};
+
+/// How the work tree differs from `commit` now.
+Changes changes_since(const std::string& commit, const fs::path& repository);
+
+/// The hash of what a revision such as refs/tags/v1^{commit} names, if there is such a thing.
+std::optional<std::string> object_named(const fs::path& repository, const std::string& revision);
 
 bool has_commit(const fs::path& repository, const std::string& commit);
 

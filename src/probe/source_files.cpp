@@ -85,12 +85,17 @@ bool is_compiled(const fs::path& file) {
 Findings copy_source_files(const SourceFiles& files, const fs::path& source, const fs::path& destination,
                            std::optional<fs::file_time_type> date_for_compiled) {
   fs::create_directories(destination);
-  Strings unreadable;
+  Findings unreadable;
   for (const auto& [file, tracking] : files) {
     throw_if_interrupted();
     if (const std::error_code denial = read_denial(file)) {
       if (tracking == Tracking::tracked) throw fs::filesystem_error("cannot read", file, denial);
-      unreadable.push_back(to_text(file.lexically_relative(source)));
+      const std::string name = to_text(file.lexically_relative(source));
+      unreadable.push_back({"not-copied",
+                            "the build would go without this, since this user cannot read it",
+                            "fix the permissions, or have git ignore what is no part of the project",
+                            {name},
+                            name});
       continue;
     }
     const fs::path copy = destination / file.lexically_relative(source);
@@ -103,11 +108,7 @@ Findings copy_source_files(const SourceFiles& files, const fs::path& source, con
     fs::last_write_time(
         copy, date_for_compiled && is_compiled(file) ? *date_for_compiled : fs::last_write_time(file));
   }
-  if (unreadable.empty()) return {};
-  return {{"not-copied",
-           "the build goes without what this user cannot read: " + first_few(unreadable, 5),
-           "fix the permissions, or have git ignore what is no part of the project",
-           {to_text(source)}}};
+  return unreadable;
 }
 
 }  // namespace cuship::probe

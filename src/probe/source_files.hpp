@@ -28,7 +28,7 @@ SourceFiles list_source_files(const fs::path& source, const IsOutput& is_output)
 bool is_compiled(const fs::path& file);
 
 /// Copies `files` from under `source`. With `date_for_compiled`, compiled files get that date. Returns a
-/// warning for untracked files that cannot be read, and throws for a tracked one.
+/// finding for each untracked file that cannot be read, and throws for a tracked one.
 Findings copy_source_files(const SourceFiles& files, const fs::path& source, const fs::path& destination,
                            std::optional<fs::file_time_type> date_for_compiled = {});
 

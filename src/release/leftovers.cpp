@@ -5,7 +5,6 @@
 #include "audit/acceptance.hpp"
 #include "base/own_folder.hpp"
 #include "base/sha256.hpp"
-#include "build/build_inputs.hpp"
 #include "manifest/checksums.hpp"
 #include "package/built_files.hpp"
 #include "package/hooks.hpp"
@@ -46,7 +45,19 @@ std::set<fs::path> installed_paths(const plan::Plan& plan) {
   return paths;
 }
 
-/// The files in `top` that the install rules or the `source` patterns may have copied.
+/// A command can stage any file of its copy. One that it has built again is no longer the checkout's.
+void add_copied_files(const plan::Plan& plan, const probe::SourceFiles& sources, const fs::path& top,
+                      std::set<fs::path>& files) {
+  for (const auto& [file, tracking] : sources) {
+    const fs::path copy = plan.workspace.tree() / file.lexically_relative(top);
+    if (tracking == probe::Tracking::untracked &&
+        (!package::is_present(copy) || package::is_copied_binary(plan.workspace, copy)))
+      files.insert(file);
+  }
+}
+
+}  // namespace
+
 std::set<fs::path> files_offered_to_stage(const plan::Plan& plan, const fs::path& top) {
   const plan::Artifact& artifact = plan.artifacts.front();
   std::set<fs::path> roots = artifact.install.empty() ? std::set<fs::path>{} : installed_paths(plan);
@@ -67,19 +78,6 @@ std::set<fs::path> files_offered_to_stage(const plan::Plan& plan, const fs::path
   return files;
 }
 
-/// A command can stage any file of its copy. One that it has built again is no longer the checkout's.
-void add_copied_files(const plan::Plan& plan, const probe::SourceFiles& sources, const fs::path& top,
-                      std::set<fs::path>& files) {
-  for (const auto& [file, tracking] : sources) {
-    const fs::path copy = plan.workspace.tree() / file.lexically_relative(top);
-    if (tracking == probe::Tracking::untracked &&
-        (!package::is_present(copy) || package::is_copied_binary(plan.workspace, copy)))
-      files.insert(file);
-  }
-}
-
-}  // namespace
-
 probe::IsOutput outputs_in_source(const plan::Plan& plan, const std::optional<fs::path>& shard_folder) {
   std::vector<fs::path> folders = {resolved(plan.options.out)};
   if (shard_folder) folders.push_back(resolved(*shard_folder));
@@ -96,11 +94,11 @@ probe::IsOutput outputs_in_source(const plan::Plan& plan, const std::optional<fs
   };
 }
 
-Strings untracked_inputs(const plan::Plan& plan, const launcher::LauncherSettings& launcher) {
+Strings untracked_inputs(const plan::Plan& plan, const build::Inputs& inputs) {
   if (!plan.facts.source.repository) return {};
   const fs::path& repository = *plan.facts.source.repository;
   std::set<fs::path> files;
-  for (const fs::path& input : build::inputs_of_build(plan, launcher)) {
+  for (const auto& [input, digests] : inputs) {
     if (!is_within(input, repository) || !was_there_before(plan, input)) continue;
     // Both a link and its target count. An untracked link decides which file is read, and a tracked link may
     // lead to an untracked file.
@@ -148,7 +146,7 @@ std::vector<fs::path> stale_files_in_stage(const plan::Plan& plan) {
   return stale;
 }
 
-Findings stale_file_warnings(const plan::Plan& plan, const std::vector<fs::path>& files) {
+Findings stale_file_findings(const plan::Plan& plan, const std::vector<fs::path>& files) {
   Findings findings;
   for (const fs::path& file : files) {
     const std::string name = to_text(file.lexically_relative(plan.source));

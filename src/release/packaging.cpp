@@ -16,7 +16,7 @@ Packaged fill_stage(const plan::Plan& plan, Log& log) {
   log.phase("stage", [&] {
     package::stage_release(plan, log);
     result.stale_files = stale_files_in_stage(plan);
-    log.check(stale_file_warnings(plan, result.stale_files));
+    log.check(stale_file_findings(plan, result.stale_files));
     package::separate_debug_symbols(plan, log);
   });
   if (plan.variant.releases_wheels()) log.phase("repair", [&] { package::finish_wheels(plan, log); });
@@ -32,8 +32,8 @@ Packaged fill_stage(const plan::Plan& plan, Log& log) {
 
 }  // namespace
 
-Packaged package_release(const plan::Plan& plan, const audit::Request& request, bool lists_stage,
-                         Outcome& outcome, Log& log) {
+Packaged package_release(const plan::Plan& plan, audit::Request& request, bool lists_stage, Outcome& outcome,
+                         Log& log) {
   const config::Variant& variant = plan.variant;
   Packaged result = fill_stage(plan, log);
   if (lists_stage) outcome.staged = package::list_stage(plan);

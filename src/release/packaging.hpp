@@ -20,7 +20,7 @@ struct Packaged {
 
 /// Stages, bundles, audits, packs and smoke-tests the release, with the user's hooks. The audit's report goes
 /// to `outcome` before it is checked, and so does the list of staged files, with `lists_stage`.
-Packaged package_release(const plan::Plan& plan, const audit::Request& request, bool lists_stage,
-                         Outcome& outcome, Log& log);
+Packaged package_release(const plan::Plan& plan, audit::Request& request, bool lists_stage, Outcome& outcome,
+                         Log& log);
 
 }  // namespace cuship::release

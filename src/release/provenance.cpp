@@ -63,10 +63,8 @@ manifest::Manifest manifest_of(const plan::Plan& plan, const Strings& changed, i
                               .tools = tools_of(plan),
                               .cuda_flags = plan.cuda_flags,
                               .jobs = jobs};
-  for (const std::string& name : changed) {
-    if (manifest.source.changed.size() < 100 && !has(manifest.source.changed, name))
-      manifest.source.changed.push_back(name);
-  }
+  manifest.source.changed = changed;
+  manifest.source.changed.resize(std::min(changed.size(), manifest::most_changed_files));
   if (source.repository) {
     manifest.source.commit = source.commit;
     manifest.source.dirty = !changed.empty();

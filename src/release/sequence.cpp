@@ -1,5 +1,6 @@
 #include "release/sequence.hpp"
 
+#include "audit/acceptance.hpp"
 #include "audit/sources.hpp"
 #include "base/stopwatch.hpp"
 #include "build/driver.hpp"
@@ -7,15 +8,17 @@
 #include "build/workspace.hpp"
 #include "checks/audit_request.hpp"
 #include "checks/pin_check.hpp"
+#include "checks/seen_compiles.hpp"
 #include "checks/source_gates.hpp"
 #include "manifest/release_folder.hpp"
 #include "monitor/launcher_setup.hpp"
 #include "package/patterns.hpp"
+#include "package/pypi.hpp"
 #include "package/stage.hpp"
-#include "probe/checkout.hpp"
 #include "release/leftovers.hpp"
 #include "release/packaging.hpp"
 #include "release/provenance.hpp"
+#include "release/source_changes.hpp"
 #include "release/write_release.hpp"
 
 namespace cuship::release {
@@ -34,13 +37,14 @@ class Sequence {
         pins_(plan.pins),
         interception_(plan.workspace),
         runner_{plan, interception_, monitor::set_up_launcher(plan, &interception_), parallelism, log},
+        changes_(plan, own_folders()),
         driver_(make_driver()) {
     outcome.started = monitor::start_of_use(runner_.launcher);
+    if (plan.variant.uses_cuda) checks::ask_for_searches(plan, options.strict);
   }
 
   void make_release() {
-    const auto& repository = plan_.facts.source.repository;
-    Strings changed = repository ? probe::changed_files(*repository, plan_.source, own_folders()) : Strings{};
+    log_.check(check_keeps_clean_release(plan_, changes_.names()));
     prepare();
     stop_if_strict();
     plan::Measurements measured = plan_.facts.measured;
@@ -50,19 +54,21 @@ class Sequence {
             build::merge_shard_files(plan_, cache::LocalStore(plan_.cache->folder), *options_.merge, log_);
       });
     }
+    changes_.compile_begins();
     compile(measured);
-    log_.phase("check", [&] {
-      check_compiles_that_ran();
-      std::ranges::move(untracked_inputs(plan_, runner_.launcher), std::back_inserter(changed));
-    });
+    audit::Request request;
+    log_.phase("check", [&] { request = check_compiles_that_ran(); });
 
-    audit::Request request = audit_request();
-    request.origins = audit::origins_of(sources_.files);
     const Packaged packaged = package_release(plan_, request, options_.lists_stage, outcome_, log_);
+    for (const package::PackedFile& one : packaged.files) {
+      if (options_.for_pypi && one.artifact->kind == plan::Artifact::Kind::wheels)
+        log_.check(audit::apply_acceptances(package::check_for_pypi(one.file.path), plan_.variant.accept));
+    }
+    log_.check(
+        changes_.build_has_ended(build::inputs_of_build(plan_, runner_.launcher), packaged.stale_files));
     stop_if_strict();
-    for (const fs::path& file : repository ? packaged.stale_files : std::vector<fs::path>{})
-      changed.push_back(to_text(file.lexically_relative(*repository)));
-    manifest::Manifest manifest = manifest_of(plan_, changed, runner_.parallelism.jobs);
+    manifest::Manifest manifest = manifest_of(plan_, changes_.names(), runner_.parallelism.jobs);
+    manifest.compiles = {request.provenance, sources_.gates};
     manifest.timings = log_.times();
     manifest.cuda_cache = outcome_.cache.cuda;
     manifest.coverage = outcome_.audit.value();
@@ -100,8 +106,12 @@ class Sequence {
     const auto stage_wheel = [this](const host::Python& python) {
       package::stage_wheel_build(plan_, python, log_);
     };
+    const auto after_copy = [this](const Findings& left_out) {
+      log_.check(audit::apply_acceptances(left_out, plan_.variant.accept));
+      changes_.look_again();
+    };
     return build::make_command_driver(plan_, runner_,
-                                      {outputs_in_source(plan_, options_.merge), stage_wheel});
+                                      {outputs_in_source(plan_, options_.merge), stage_wheel, after_copy});
   }
 
   audit::Request audit_request() const { return checks::request_for(plan_.variant, pins_, sources_.gates); }
@@ -184,14 +194,15 @@ class Sequence {
   }
 
   /// Only now do generated files exist, and are the compiles of a `command` or of a custom command known.
-  void check_compiles_that_ran() {
+  /// Returns what the audit of the release is to prove.
+  audit::Request check_compiles_that_ran() {
     std::vector<launcher::CompileRecord> records = launcher::read_records(runner_.launcher.records());
     log_.check(checks::check_native_cpu(plan_, records));
-    // Only the files of the last Python's build are still there.
+    // The quick search needs the files, and only those of the last Python's build are still there.
     std::erase_if(records, [&](const launcher::CompileRecord& record) {
       return record.python_index != runner_.launcher.python_index;
     });
-    if (!plan_.variant.uses_cuda) return;
+    if (!plan_.variant.uses_cuda) return audit_request();
     std::vector<compiler::CompileCommand> commands =
         checks::further_compiles(plan_, records, preview_.commands);
     if (preview_.cuda == CudaCompiles::in_custom_commands) {
@@ -201,12 +212,16 @@ class Sequence {
     }
     std::ranges::move(checks::compiles_that_ran(plan_, preview_.commands), std::back_inserter(commands));
     std::ranges::stable_sort(commands, {}, &compiler::CompileCommand::file);
-    const audit::ComparisonOptions options = checks::comparison_options(plan_, runner_.launcher);
     sources_ =
-        checks::compare_sources(checks::search_sources(plan_, pins_, commands, options), pins_, options);
-    // A command may since have removed files, or may have set variables, that its compiles needed.
+        checks::search_sources(plan_, pins_, commands, checks::comparison_options(plan_, runner_.launcher));
+    // Without a promise, nothing depends on what the quick search has missed.
     for (Finding& finding : sources_.gates.findings) finding.set_severity(Severity::warning);
-    checks::add_stray_compiles(sources_.gates, plan_, interception_.stray_sources());
+    checks::SeenCompiles seen = checks::read_seen_compiles(plan_, !interception_.stray_sources().empty());
+    sources_.gates.compared = std::move(seen.compared);
+    sources_.gates.searched = sources_.gates.searched || !sources_.gates.compared.empty();
+    audit::Request request = audit_request();
+    request.provenance = std::move(seen.provenance);
+    return request;
   }
 
   const plan::Plan& plan_;
@@ -217,6 +232,7 @@ class Sequence {
   plan::Pins pins_;  ///< The list and compression that the project really compiles with, once that is known.
   const monitor::Interception interception_;
   build::StepRunner runner_;
+  SourceChanges changes_;
   const std::unique_ptr<build::BuildDriver> driver_;
   build::Preview preview_;
   checks::Sources sources_;

@@ -17,6 +17,7 @@ struct BuildOptions {
   bool strict = false;            ///< A warning fails the build, before the release is written.
   Deadline deadline;              ///< It stops any phase, but never the writing of the release.
   bool lists_stage = false;       ///< Whether to fill Outcome::staged.
+  bool for_pypi = false;          ///< The wheels will go to PyPI.
 };
 
 /// `plan` must come from readiness::plan_to_build(). A build that fails returns, with `failure` set; only an

@@ -19,4 +19,8 @@ WrittenRelease write_release(const plan::Plan& plan, const std::vector<package::
                              const std::vector<archive::Written>& attachments, const package::Bundle& bundle,
                              manifest::Manifest manifest);
 
+/// An error if `changed` files make this build dirty, and it would replace a clean release. write_release()
+/// checks that too.
+Findings check_keeps_clean_release(const plan::Plan& plan, const Strings& changed);
+
 }  // namespace cuship::release

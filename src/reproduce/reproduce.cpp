@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "audit/acceptance.hpp"
 #include "base/own_folder.hpp"
 #include "base/quoting.hpp"
 #include "base/redaction.hpp"
@@ -79,6 +80,7 @@ Reproduction::Reproduction(fs::path manifest_file, ReproduceOptions options)
   source_findings_ = restore_withheld_values(manifest_);
   config::learn_secrets({variant});
   get_source();
+  source_findings_ = audit::apply_acceptances(std::move(source_findings_), variant.accept);
 }
 
 void Reproduction::get_source() {
@@ -87,7 +89,7 @@ void Reproduction::get_source() {
   const fs::path clone = folder_.path() / "source";
   project_.source = clone / to_path(manifest_.source.folder);
   const auto warn = [&](const std::string& message) {
-    source_findings_.push_back({"source-differs", message});
+    source_findings_.push_back({Rule("source-differs", Severity::warning), message});
   };
   if (commit.empty()) {
     const fs::path source = resolved(options_.source.value_or(to_path(manifest_.source.path)));

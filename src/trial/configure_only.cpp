@@ -7,6 +7,7 @@
 #include "checks/pin_check.hpp"
 #include "cuda/gpus.hpp"
 #include "monitor/launcher_setup.hpp"
+#include "trial/cuda_compiles.hpp"
 
 namespace cuship::trial {
 
@@ -15,8 +16,11 @@ Configured configure_only(const plan::Plan& plan, const std::vector<int>& gpus) 
     const build::OpenWorkspace workspace(plan, {});
     Log log(plan.workspace.log(), {});
     const launcher::LauncherSettings launcher = monitor::set_up_launcher(plan);
-    const std::vector<compiler::CompileCommand> commands = build::configure(plan, log);
-    const checks::PinCheck check = checks::check_pins(plan, commands);
+    const std::vector<compiler::CompileCommand> listed = build::configure(plan, log);
+    const std::vector<compiler::CompileCommand> commands = cuda_compiles(plan, listed);
+    // As in a build, a project's own commands are held to the pin only if it has no others.
+    const checks::PinCheck check = checks::check_pins(
+        plan, std::ranges::any_of(listed, &compiler::CompileCommand::is_cuda) ? listed : commands);
     plan::Pins pins = check.effective;
     pins.gpus.clear();
     for (const int gpu : gpus) pins.gpus.push_back(cuda::capability_text(gpu));
@@ -25,7 +29,7 @@ Configured configure_only(const plan::Plan& plan, const std::vector<int>& gpus) 
         checks::search_sources(plan, pins, commands, configured.comparison, checks::GateSearch::always), pins,
         configured.comparison);
     append(configured.findings, check.findings);
-    append(configured.findings, audit::check_native_cpu(commands));
+    append(configured.findings, audit::check_native_cpu(listed));
     return configured;
   } catch (const fs::filesystem_error& problem) {
     throw file_error(problem);

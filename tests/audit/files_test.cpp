@@ -148,7 +148,8 @@ TEST(AuditFiles, AModuleOfAnUnknownKindLeavesTheVerdictUnknown) {
   const Report report = audit_files(inventory, list_request("", "", "A100,H100"));
   EXPECT_EQ(verdict_for(report, 90).status, Status::unknown);
   EXPECT_THAT(rules_of(report.findings), Contains("image-unknown"));
-  EXPECT_THAT(errors_in(report), ElementsAre("gpu-uncovered 8.0"));  // The other module's gap is certain.
+  // The other module's gap is certain.
+  EXPECT_THAT(errors_in(report), ElementsAre("image-unknown 8.0", "gpu-uncovered 8.0", "image-unknown 9.0"));
 }
 
 TEST(AuditFiles, NoDeviceCodeFailsOnlyAPromise) {

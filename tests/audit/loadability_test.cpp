@@ -62,6 +62,30 @@ TEST(Loadability, AWholeReleasePasses) {
   EXPECT_THAT(layout.verdicts({.strict = true, .os = Os::linux_os, .cpu = Cpu::x64}), IsEmpty());
 }
 
+TEST(Loadability, ACondaPackagesDependenciesMayHaveItsLibraries) {
+  LoadLayout layout("d-1-0.tar.bz2");
+  layout.add("lib/libd.so", {"libpng16.so.16", "libmpi.so.40", "libavcodec.so.58", "libcudart.so.13"},
+             "$ORIGIN/.");
+  layout.add("info/recipe/nvcuda.dll");
+  audit::Tree& tree = layout.inventory.trees[0];
+  tree.installer = audit::Tree::Installer::conda;
+  tree.package = {.kind = audit::Package::Kind::conda,
+                  .requirements = {{"libpng"}, {"openmpi"}, {"cuda-version"}}};
+  EXPECT_THAT(layout.verdicts(), ElementsAre("warning missing-library libavcodec.so.58",
+                                             "warning missing-library libcudart.so.13"));
+  EXPECT_EQ(layout.findings().back().fix, "require cuda-cudart");
+  tree.package->requirements.push_back({"ffmpeg"});
+  EXPECT_THAT(layout.verdicts(), ElementsAre("note missing-library libavcodec.so.58",
+                                             "warning missing-library libcudart.so.13"));
+}
+
+TEST(Loadability, AProgramNeedsTheSystemsLoader) {
+  LoadLayout layout;
+  layout.add("good").interpreter = "/lib64/ld-linux-x86-64.so.2";
+  layout.add("bad").interpreter = "/home/builder/glibc/ld-linux-x86-64.so.2";
+  EXPECT_THAT(layout.verdicts(), ElementsAre("error missing-library bad"));
+}
+
 TEST(Loadability, CusparseWithoutNvJitLinkNamesBoth) {
   LoadLayout layout("demo.zip");
   layout.add("tool.exe",

@@ -33,7 +33,7 @@ TEST(Rules, EachIsReportedSomewhere) {
 
 TEST(Rules, AFindingHasOnlyASeverityOfItsRule) {
   EXPECT_EQ(Finding("gate-crossed", "").severity, Severity::error);
-  EXPECT_EQ(Finding("debug-code", "").severity, Severity::warning);
+  EXPECT_EQ(Finding("arch-extra", "").severity, Severity::warning);
   EXPECT_EQ(Finding(Rule("gate-crossed", Severity::warning), "").severity, Severity::warning);
   Finding unreadable("unreadable", "");
   unreadable.set_severity(Severity::note);

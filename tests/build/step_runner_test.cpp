@@ -32,6 +32,10 @@ class CompileStep : public ::testing::Test {
   std::vector<Answer> answers;
   Strings jobs_given;
   bool was_closed = false;
+  Strings retried;
+  const build::StepRunner::BeforeRetry note_retry = [this](const std::string& output) {
+    retried.push_back(output);
+  };
 
   const Scratch scratch;
   const plan::CompilePlan plan{.workspace = {scratch.path()}};
@@ -43,28 +47,30 @@ class CompileStep : public ::testing::Test {
 
 TEST_F(CompileStep, HalvesTheJobsAfterEachKillAndLeavesTheQueueOut) {
   answers = {killed, {137}, {}};
-  runner.run(step, order);
+  runner.run(step, note_retry, order);
   EXPECT_THAT(jobs_given, ElementsAre("7", "2", "1"));
+  EXPECT_THAT(retried, ElementsAre("a.o", ""));
   EXPECT_THAT(rules_of(log.findings()), ElementsAre("out-of-memory", "out-of-memory"));
   EXPECT_FALSE(was_closed);
 }
 
 TEST_F(CompileStep, GivesUpWhenTheOnlyJobIsKilled) {
   answers = {killed, killed, killed};
-  EXPECT_THAT(error_from([&] { runner.run(step); }).what(), HasSubstr("even as the only job"));
+  EXPECT_THAT(error_from([&] { runner.run(step, note_retry); }).what(), HasSubstr("even as the only job"));
   EXPECT_THAT(jobs_given, ElementsAre("4", "2", "1"));
 }
 
 TEST_F(CompileStep, WordsAloneDoNotMeanThatMemoryRanOut) {
   answers = {{1, {"Terminated", "error: out of memory"}}};
-  EXPECT_THAT(rules_of(error_from([&] { runner.run(step); }).findings()), ElementsAre("compile-failed"));
+  EXPECT_THAT(rules_of(error_from([&] { runner.run(step, note_retry); }).findings()),
+              ElementsAre("compile-failed"));
 }
 
 TEST_F(CompileStep, OnlyNinjasOwnFailureClosesTheQueue) {
   answers = {{0, {"FAILED: a check that the project tolerates"}}, {1, {"FAILED: [code=1] a.o"}}};
-  runner.run(step, order);
+  runner.run(step, note_retry, order);
   EXPECT_FALSE(was_closed);
-  const Error error = error_from([&] { runner.run(step, order); });
+  const Error error = error_from([&] { runner.run(step, note_retry, order); });
   EXPECT_TRUE(was_closed);
   EXPECT_THAT(error.findings().at(0).fix, HasSubstr("ninja -j 4"));
 }

@@ -93,13 +93,17 @@ TEST_F(AuditOfLayouts, FortyFiveProgramsFitTwoScreensAndJsonKeepsEverything) {
   const Strings errors = split(result.errors, "\n");
   EXPECT_LE(split(result.output, "\n").size() + errors.size(), 48U) << result.output << result.errors;
   EXPECT_THAT(result.output, HasSubstr("No code for 5.0, 5.2, 6.0, 6.1, 7.0, 7.5."));
-  EXPECT_THAT(result.errors, AllOf(HasSubstr("44 other files"), Not(HasSubstr("a-long-name"))));
+  EXPECT_THAT(result.errors, AllOf(HasSubstr("44 other files"), Not(HasSubstr("a-long-name")),
+                                   Not(HasSubstr("feature-level"))));
   EXPECT_THAT(errors.at(errors.size() - 2), HasSubstr("error: "));
 
-  const std::size_t all = said(audit({"a-package-with-a-long-name.tar"}, 1), "feature-level").size();
+  const std::size_t all =
+      said(audit({"a-package-with-a-long-name.tar", "--gpus", "H100"}, 1), "feature-level").size();
   EXPECT_GE(all, 45U);
   EXPECT_GE(
-      split(scratch.cuship({"audit", "a-package-with-a-long-name.tar", "--verbose"}).errors, "\n").size(),
+      split(scratch.cuship({"audit", "a-package-with-a-long-name.tar", "--gpus", "H100", "--verbose"}).errors,
+            "\n")
+          .size(),
       all);
 }
 

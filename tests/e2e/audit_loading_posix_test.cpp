@@ -67,7 +67,7 @@ TEST_F(AuditOfLoading, NamesEachPartThatCudnnLacks) {
   make_part("libcudnn", R"("libcudnn_graph.so", "libcudnn_adv.so")");
   EXPECT_THAT(loading_verdicts({"rel"}, 1), ElementsAre("error missing-library"));
   make_part("libcudnn_graph", R"("libcudnn_heuristic.so")");
-  EXPECT_THAT(said(audit({"rel"}, 0), "missing-part"),
+  EXPECT_THAT(said(audit({"rel"}, 1), "missing-part"),
               ElementsAre(HasSubstr("libcudnn_adv, libcudnn_heuristic at")));
   for (const char* stem : {"libcudnn_adv", "libcudnn_heuristic"}) make_part(stem, "0");
   EXPECT_THAT(loading_verdicts({"rel"}, 0), IsEmpty());

@@ -24,14 +24,31 @@ TEST_F(AuditOfUnusualCode, CodeThatTheProgramLoadsItselfLeavesAGapUnknown) {
     make("nvcc -arch=sm_90 -" + kind + " hopper.cu");
     embed("hopper." + kind);
     make("nvcc -shared common.o hopper." + kind + ".o -o rel/lib/libk.so");
-    const Json report = audit({"rel", "--gpus", "A100,H100", "--gates", "800"}, 0);
+    const Json report = audit({"rel", "--gpus", "A100,H100", "--gates", "800"}, 1);
     EXPECT_THAT(statuses(report), ElementsAre("8.0 unknown", kind == "ptx" ? "9.0 jit" : "9.0 native"));
-    EXPECT_THAT(verdicts(report), ElementsAre("warning loaded-code"));
+    EXPECT_THAT(verdicts(report), ElementsAre("error loaded-code"));
     EXPECT_THAT(said(report, "loaded-code"), ElementsAre(HasSubstr("hopper")));
   }
   make("nvcc -shared common.o -o rel/lib/libk.so");
   scratch.write("rel/hopper.ptx", "// " + std::string(3000, 'x') + "\n" + read_file(scratch / "hopper.ptx"));
-  EXPECT_THAT(statuses(audit({"rel", "--gpus", "A100,H100"}, 0)), ElementsAre("8.0 unknown", "9.0 jit"));
+  EXPECT_THAT(statuses(audit({"rel", "--gpus", "A100,H100"}, 1)), ElementsAre("8.0 unknown", "9.0 jit"));
+  EXPECT_THAT(said(audit({"rel"}, 0), "loaded-code"), Contains(HasSubstr("8.0, 8.6, 8.9")));
+}
+
+TEST_F(AuditOfUnusualCode, KernelsThatAreNamedAfterTheirGpusAreOneAndTheRestMakeOneFinding) {
+  Strings objects;
+  for (const std::string name : {"scale_sm80", "scale_sm90", "copy_sm90", "sum_sm90"}) {
+    const std::string target = "sm_" + name.substr(name.size() - 2);
+    scratch.write("x.ptx", ".version 8.0\n.target " + target + "\n.address_size 64\n.visible .entry " + name +
+                               "() { ret; }\n");
+    make("ptxas -arch=" + target + " x.ptx -o " + name);
+    embed(name);
+    objects.push_back(name + ".o");
+  }
+  make("gcc -shared " + join(objects, " ") + " -o rel/lib/libk.so");
+  const Json report = audit({"rel", "--gpus", "A100,H100"}, 1);
+  EXPECT_THAT(statuses(report), ElementsAre("8.0 unknown", "9.0 native"));
+  EXPECT_THAT(said(report, "loaded-code"), ElementsAre(HasSubstr("unknown: copy_sm90, sum_sm90 |")));
 }
 
 TEST_F(AuditOfUnusualCode, AnUnknownKindOfImageIsNeitherNativeNorUnableToRun) {
@@ -40,15 +57,16 @@ TEST_F(AuditOfUnusualCode, AnUnknownKindOfImageIsNeitherNativeNorUnableToRun) {
   std::string bytes = read_file(scratch / "k.fatbin");
   bytes.at(16) = '\x40';  // The first image's kind.
   scratch.write("k.fatbin", bytes);
-  const Json report = audit({"k.fatbin", "--gpus", "A100,B200"}, 0);
+  const Json report = audit({"k.fatbin", "--gpus", "A100,B200"}, 1);
   EXPECT_THAT(statuses(report), ElementsAre("8.0 unknown", "10.0 unknown"));
-  EXPECT_THAT(verdicts(report), ::testing::Each("warning image-unknown"));
-  audit({"k.fatbin", "--gpus", "B200", "--strict"}, 1);
+  EXPECT_THAT(verdicts(report),
+              ElementsAre("error image-unknown", "error image-unknown", "warning image-unknown"));
+  audit({"k.fatbin"}, 0);
 }
 
 TEST_F(AuditOfUnusualCode, NoDriverIsKnownToRunPtxFromBeyondTheTables) {
   scratch.write("k.ptx", ".version 99.5\n.target sm_80\n.address_size 64\n.visible .entry k() { ret; }\n");
-  const Json report = audit({"k.ptx", "--gpus", "A100", "--driver", "900"}, 0);
+  const Json report = audit({"k.ptx", "--gpus", "A100", "--driver", "900"}, 1);
   EXPECT_THAT(statuses(report), ElementsAre("8.0 unknown"));
   EXPECT_THAT(said(report, "image-unknown"), ElementsAre(HasSubstr("newer than cuship's tables")));
 }
@@ -74,9 +92,9 @@ TEST_F(AuditOfUnusualCode, KernelsThatAreCompiledAtRunTimeAreUnknown) {
   scratch.write("nvrtc.c", "int nvrtcCompileProgram() { return 0; }\n");
   make("gcc -shared -fPIC nvrtc.c -Wl,-soname,libnvrtc.so.13 -o libnvrtc.so");
   make("gcc -shared -fPIC jit.c libnvrtc.so -o rel/lib/libjit.so");
-  const Json report = audit({"rel", "--external", "libnvrtc*", "--gpus", "T4,H100"}, 0);
+  const Json report = audit({"rel", "--external", "libnvrtc*", "--gpus", "T4,H100"}, 1);
   EXPECT_THAT(statuses(report), ElementsAre("7.5 unknown", "9.0 unknown"));
-  EXPECT_THAT(verdicts(report), ElementsAre("warning run-time-code"));
+  EXPECT_THAT(verdicts(report), ElementsAre("error run-time-code"));
 }
 
 TEST_F(AuditOfUnusualCode, AmdCodeIsListedAndKeepsNoPromise) {

@@ -75,7 +75,7 @@ TEST(Commands, AFileIsSearchedAlthoughALaterCompileReusesItsObjectsName) {
   EXPECT_THAT(project.build().messages, HasSubstr("the gate at 800 (first.cu:2)"));
 }
 
-TEST(Commands, NvccsFullPathIsCachedAndACompileThatIsHiddenIsNamed) {
+TEST(Commands, NvccsFullPathIsCachedAndACompileThatIsHiddenFails) {
   const Scratch scratch;
   const Project project(scratch);
   project.write("seen.cu", "__global__ void seen() {}\n");
@@ -85,11 +85,10 @@ TEST(Commands, NvccsFullPathIsCachedAndACompileThatIsHiddenIsNamed) {
                 "\tLD_PRELOAD= $(CUDA_HOME)/bin/nvcc $(NVCC_GENCODE) -Xcompiler=-fPIC -shared unseen.cu "
                 "seen.o -o $@\n");
   project.matrix("cuda: host, archs: [75-virtual], gpus: [A100], command: make, stage: libk.so");
-  const Built built = project.must_build();
+  const Built built = project.build();
   EXPECT_THAT(built.messages,
-              HasSubstr("unseen.cu: warning: nvcc compiled this file past cuship's launcher"));
-  EXPECT_EQ(std::ranges::count(built.rules(), "gates-incomplete"), 1);
-  EXPECT_THAT(built.rules(), Contains("feature-level"));
+              ::testing::ContainsRegex("error: on 8.0 .* cuship did not see it being compiled"));
+  EXPECT_THAT(built.rules(), ElementsAre("gates-incomplete"));
   EXPECT_EQ(built.misses(), 1);
 }
 

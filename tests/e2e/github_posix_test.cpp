@@ -88,7 +88,7 @@ TEST_F(GithubRun, ATagReadsTheDefaultBranchsCacheAndSurvivesALostShard) {
   EXPECT_THAT(text_of(branch["all builds"], "log"), Not(HasSubstr("::warning::")));
 
   const Json tag = run_jobs(
-      {"--ref", "refs/tags/v2", "--quota", "0.000001", "--lose", "a / shard 1", "--lose", "a / shard 2"});
+      {"--ref", "refs/tags/v1.0.0", "--quota", "0.000001", "--lose", "a / shard 1", "--lose", "a / shard 2"});
   EXPECT_THAT(tag["a"]["caches"].get<Strings>(), ElementsAre(HasSubstr("restored")));
   EXPECT_THAT(text_of(tag["a"], "summary"), HasSubstr("| C and C++ | 100% |"));
   EXPECT_THAT(text_of(tag["all builds"], "log"), HasSubstr("::warning::The compiler caches"));
@@ -177,6 +177,17 @@ github:
   EXPECT_EQ(jobs["publish release"]["result"], "skipped");
   EXPECT_TRUE(fs::exists(scratch / "releases/dev-latest/demo-1.0.0-a.tar.zst"));
   EXPECT_THAT(read_file(scratch / "releases/dev-latest.json"), HasSubstr("Missing from this release:** b."));
+}
+
+TEST_F(GithubRun, ATestThatIsSkippedForWantOfABuildStopsAPartialRelease) {
+  commit_example(R"([{name: a, command: [touch, x], stage: x}, {name: b, command: ["false"], stage: x}]
+github:
+  rolling: {branch: dev, partial: true}
+  jobs: {test: {needs: [a, b], if: "github.ref_type != 'tag'", runs-on: gpu, steps: [{run: "true"}]}}
+)");
+  const Json jobs = run_jobs({"--ref", "refs/heads/dev"});
+  EXPECT_EQ(jobs["test"]["result"], "skipped");
+  EXPECT_EQ(jobs["publish rolling release"]["result"], "skipped");
 }
 
 TEST_F(GithubRun, AJobThatRunsOutOfTimeSavesItsCacheEvenOnATag) {

@@ -99,7 +99,10 @@ TEST_F(Leftovers, WhatAnEarlierBuildLeftInTheSourceIsNamed) {
   EXPECT_EQ(built.manifest(scratch)["source"]["dirty"], false);
 
   project.matrix("stage: [install, {source: 'pkg/*.so'}]");
-  EXPECT_THAT(stale_files(project.must_build()), ElementsAre("docs/old.html", "pkg/libold.so"));
+  project.commit();
+  const Built refused = project.build();
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(stale_files(refused), ElementsAre("docs/old.html", "pkg/libold.so"));
 }
 
 TEST_F(Leftovers, ACommandsFileCountsAsBuiltWhateverItsDate) {
@@ -107,7 +110,7 @@ TEST_F(Leftovers, ACommandsFileCountsAsBuiltWhateverItsDate) {
   run_script(
       "mkdir .libs; cc -shared -x c /dev/null -o .libs/libdated.so; touch -d @0 .libs/libdated.so\n"
       "cc -shared -x c /dev/null -o librebuilt.so; cp libinstalled.so $CUSHIP_STAGE",
-      ", stage: {built: '*'}");
+      ", stage: {built: '*'}, accept: {rule: stale-file, file: libinstalled.so, reason: r}");
   const Built built = project.must_build();
   EXPECT_EQ(scratch.must_run({"ls", to_text(built.workspace() / "stage/lib")}),
             "libdated.so\nlibrebuilt.so\n");
@@ -126,6 +129,7 @@ TEST_F(Leftovers, AnIgnoredFileThatIsCompiledInMakesTheManifestDirty) {
   EXPECT_EQ(project.must_build().manifest(scratch)["source"]["dirty"], false);
   project.write("value.h", "#define VALUE \"local\"\n");
   project.write("local.cmake", "");
+  scratch.make_empty("dist");
   for (const Strings& options : {Strings{}, Strings{"--no-cache"}}) {
     const Json source = project.must_build(options).manifest(scratch)["source"];
     EXPECT_EQ(source["dirty"], true);
@@ -151,9 +155,15 @@ TEST_F(Leftovers, AMissingOrFailingGitAndAMissingVersionAreReported) {
 }
 
 TEST_F(Leftovers, AnOrdinaryUserBuildsBesideFilesThatAreNotTheirs) {
-  run_script("mkdir -p module/x; chmod 555 module; echo >$CUSHIP_STAGE/f");
-  project.write("notes/old.h", "");
-  fs::permissions(project.path() / "notes/old.h", fs::perms::none);
+  run_script("mkdir -p module/x; chmod 555 module; echo >$CUSHIP_STAGE/f",
+             ", accept: {rule: not-copied, file: notes/*, reason: r}");
+  for (const char* name : {"notes/old.h", "needed.h"}) {
+    project.write(name, "");
+    fs::permissions(project.path() / name, fs::perms::none);
+  }
+  EXPECT_THAT(project.build_as_ordinary_user().messages,
+              HasSubstr("needed.h: error: the build would go without this"));
+  fs::remove(project.path() / "needed.h");
   const Built first = project.build_as_ordinary_user();
   EXPECT_THAT(first.rules(), ElementsAre("not-copied"));
   fs::permissions(scratch / "dist/.SHA256SUMS.lock", fs::perms::owner_read);

@@ -155,7 +155,7 @@ target_sources(k PRIVATE own.o))cmake");
       "k.cu", "#ifdef __CUDA_ARCH__\nconstexpr int arch = __CUDA_ARCH__;\n#endif\n__global__ void k() {}\n");
   project.matrix("cuda: host, archs: [80-real], accept: {rule: gate-crosed, reason: A slip}");
   const Built built = project.must_build();
-  EXPECT_THAT(built.messages, HasSubstr("own.cu: warning: nvcc compiled this file past cuship's launcher"));
+  EXPECT_EQ(built.manifest(scratch)["coverage"]["gates_searched"], false);
   EXPECT_THAT(built.messages, HasSubstr("k.cu:2: warning: could not follow this use of __CUDA_ARCH__"));
   EXPECT_THAT(built.messages, HasSubstr("did you mean 'gate-crossed'?"));
   EXPECT_THAT(built.messages, Not(HasSubstr("No gates were found")));

@@ -14,6 +14,10 @@ class Publish : public ::testing::Test {
                                      "variants: [{name: a}, {name: b}]\ngithub: " +
                                      github);
     project.commit();
+    build_as_it_is();
+  }
+
+  void build_as_it_is() const {
     scratch.make_empty("dist");
     for (const std::string name : {"a", "b"}) {
       const ProcessResult built =
@@ -41,8 +45,24 @@ class Publish : public ::testing::Test {
     return split(scratch.must_run({"env", "LC_ALL=C", "ls", "releases/" + tag}), "\n");
   }
 
-  void expect_refusal(const std::string& rule) const {
+  /// Commits a matrix whose two variants each release a wheel. `make_wheel` sets its $v, $tag and $more
+  /// metadata.
+  void commit_wheels(const std::string& make_wheel, const std::string& github) const {
+    project.write("make.sh",
+                  "set -e; mkdir -p $CUSHIP_STAGE; cd $CUSHIP_STAGE; n=$CUSHIP_VARIANT\n" + make_wheel + R"(
+mkdir $n-$v.dist-info; printf "Metadata-Version: 2.1\nName: $n\nVersion: $v\n$more" > $n-$v.dist-info/METADATA
+echo "Tag: $tag" > $n-$v.dist-info/WHEEL; python3 -m zipfile -c $n-$v-$tag.whl $n-$v.dist-info; rm -r $n-$v.dist-info)");
+    project.write(
+        "matrix.yaml",
+        "project: {name: p, version: '1.0'}\ndefaults: {command: [sh, make.sh], formats: [whl], cache: false"
+        "}\nvariants: [{name: a}, {name: b}]\ngithub: " +
+            github);
+    project.commit();
+  }
+
+  void expect_refusal(const std::string& rule, const std::string& words = "") const {
     const ProcessResult result = publish({"--tag", "v1.0"});
+    EXPECT_THAT(result.errors, HasSubstr(words));
     EXPECT_EQ(result.exit_code, 1);
     EXPECT_THAT(result.errors, HasSubstr("[" + rule + "]"));
     EXPECT_FALSE(fs::exists(scratch / "releases"));
@@ -92,6 +112,51 @@ TEST_F(Publish, PublishesNothingThatIsLostChangedOrUnderAnotherTag) {
   expect_refusal("release-incomplete");
 }
 
+TEST_F(Publish, RefusesFilesOfAnotherCommitOrVersionThanTheTags) {
+  build("{}", "1.1");
+  expect_refusal("tag-version", "the archives say version 1.1");
+  build("{}", "0.0.0");
+  expect_refusal("no-version");
+  build("{}");
+  scratch.must_run({"git", "-C", "project", "tag", "v1.0", "HEAD~"});
+  expect_refusal("source-differs", "was built from commit " + head().substr(0, 7));
+  scratch.must_run({"git", "-C", "project", "tag", "--force", "v1.0"});
+  EXPECT_THAT(publish({"--tag", "v1.0"}, {{"TAG_ON_GITHUB", std::string(40, 'a')}}).errors,
+              HasSubstr("on GitHub the tag v1.0 is at commit aaaaaaa"));
+  project.write("x", "edited");
+  build_as_it_is();
+  expect_refusal("source-differs", "uncommitted changes to x");
+
+  project.write("matrix.yaml",
+                replace_all(read_file(project.path() / "matrix.yaml"), "cache: false",
+                            "cache: false, accept: [{rule: source-differs, file: '*', reason: r}]"));
+  build_as_it_is();
+  EXPECT_TRUE(publish({"--tag", "v1.0"}).ok());
+}
+
+TEST_F(Publish, RefusesAWheelOfAnotherVersionOrThatPypiWouldRefuse) {
+  commit_wheels("v=1.1 tag=py3-none-any", "{}");
+  build_as_it_is();
+  expect_refusal("tag-version", "the wheel has version 1.1");
+  commit_wheels("v=1.0.0+gabc tag=py3-none-any", "{release: {pypi: [a]}}");
+  build_as_it_is();
+  expect_refusal("pypi-refused", "+gabc");
+  commit_wheels(
+      R"(v=1.0 tag=py3-none-linux_x86_64 more='Requires-Dist: x @ https://example.com/x.zip\nClassifier: Private :: No\n')",
+      "{release: {pypi: [a]}}");
+  EXPECT_THAT(scratch.cuship({"build", "a", "-m", "project/matrix.yaml"}).errors,
+              AllOf(HasSubstr("its tag linux_x86_64"), HasSubstr("requiring x from a URL"),
+                    HasSubstr("'Private :: No'")));
+  EXPECT_TRUE(scratch.cuship({"build", "b", "-m", "project/matrix.yaml"}).ok());
+}
+
+TEST_F(Publish, ASkippedTestStopsAPartialRelease) {
+  build("{release: {partial: true}, jobs: {test: {needs: [a, b], runs-on: x, steps: [{run: 'true'}]}}}");
+  fs::remove_all(scratch / "dist/release@b");
+  EXPECT_THAT(publish({"--tag", "v1.0"}, {{"CUSHIP_NEEDS", R"({"test": {"result": "skipped"}})"}}).errors,
+              HasSubstr("the job 'test' has not passed"));
+}
+
 TEST_F(Publish, ASecondRunCompletesAPartialRelease) {
   build("{release: {partial: true}}");
   fs::rename(scratch / "dist/release@b", scratch / "later");
@@ -127,6 +192,8 @@ TEST_F(Publish, ARollingReleaseHoldsOnlyTheLastCommitsFiles) {
   ASSERT_TRUE(publish({"--rolling"}).ok());
   build(github, "2.0");
   fs::remove_all(scratch / "dist/release@b");
+  EXPECT_FALSE(publish({"--rolling"}, {{"FAILS", "upload"}}).ok());
+  EXPECT_THAT(assets("dev-latest"), AllOf(Contains("p-1.0-a.tar.zst"), Contains("p-1.0-b.tar.zst")));
   ASSERT_TRUE(publish({"--rolling"}).ok());
   EXPECT_THAT(assets("dev-latest"), ElementsAre("SHA256SUMS", "p-2.0-a.manifest.json", "p-2.0-a.tar.zst"));
   Json made = release("dev-latest");

@@ -45,15 +45,28 @@ install(TARGETS gated plain))");
   EXPECT_THAT(built.rules(), Not(Contains("gate-crossed")));
 }
 
-TEST_F(SourceChecks, WarnsOfCodeForTheBuildMachinesCpuInAnyBuild) {
+TEST_F(SourceChecks, RefusesCodeForTheBuildMachinesCpuInAnyBuild) {
   project.small_program("target_compile_options(app PRIVATE -march=native)");
-  EXPECT_THAT(project.must_build().rules(), Contains("native-cpu"));
-  project.write("Makefile",
-                "all:\n\tmkdir -p $(CUSHIP_STAGE)\n\t$(CXX) -march=native -Iinclude -c main.cpp -o "
-                "$(CUSHIP_STAGE)/main.o\n");
-  project.matrix("command: [make]");
-  EXPECT_THAT(project.must_build().rules(), Contains("native-cpu"));
-  EXPECT_EQ(project.build({"--strict"}).status, 1);
+  EXPECT_THAT(project.build().messages, HasSubstr("error: -march=native"));
+  const std::string command = "stage: app, command: [g++, -march=native, -Iinclude, main.cpp, -o, app]";
+  project.matrix(command);
+  EXPECT_THAT(project.build().messages, HasSubstr("error: -march=native"));
+  project.matrix(command + ", accept: {rule: native-cpu, reason: r}");
+  project.must_build();
+}
+
+TEST_F(SourceChecks, AnAuditFindsTheGatesOfAFindCudaProject) {
+  project.cmake(
+      "CXX",
+      "find_package(CUDA "
+      "REQUIRED)\ninclude_directories(include)\nadd_definitions(-DFAST)\ncuda_add_library(k SHARED k.cu)");
+  project.write("include/tile.h",
+                "#if defined(FAST) && __CUDA_ARCH__ >= 900\n#define TILE 2\n#else\n#define TILE 1\n#endif\n");
+  project.write("k.cu", "#include <tile.h>\n__global__ void k(int* p) { *p = TILE; }\n");
+  project.matrix("cuda: host, archs: [80-virtual], gpus: [A100, H100]");
+  const Json report = audit_project({}, 1);
+  EXPECT_THAT(verdicts(report), ElementsAre("error gate-crossed"));
+  EXPECT_THAT(said(report, "gate-crossed"), ElementsAre(HasSubstr("include/tile.h:1")));
 }
 
 TEST_F(SourceChecks, SuggestsAListThatTheProjectKeeps) {
@@ -79,7 +92,7 @@ TEST_F(SourceChecks, AnAuditSearchesEvenIfEveryPromisedGpuRunsItsOwnCode) {
 TEST_F(SourceChecks, TheTableSaysWhenTheProjectCouldNotBeConfigured) {
   project.small_kernel("message(FATAL_ERROR \"no SDK\")");
   project.matrix("cuda: host, archs: [80-real], gpus: [A100]");
-  EXPECT_THAT(statuses(audit_project({}, 0)), Contains("8.0 unknown"));
+  EXPECT_THAT(statuses(audit_project({}, 1)), Contains("8.0 unknown"));
   EXPECT_THAT(scratch.cuship({"audit", "-m", "project/matrix.yaml"}).output,
               ::testing::ContainsRegex("A100, A30 +unchecked"));
 }

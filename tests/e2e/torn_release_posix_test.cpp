@@ -18,12 +18,14 @@ class TornRelease : public ::testing::Test {
 
   void release_once(const fs::path& folder) {
     out = folder / "out";
-    project.matrix("cache: false, formats: [tar, zip], stage: {source: data}, command: ['true']");
+    const std::string keys = "cache: false, stage: {source: data}, command: ['true'], ";
+    project.matrix(keys + "formats: [tar, zip, tar.gz]");
     project.write("data", "earlier");
     write_file(out / "SHA256SUMS", "# the user's line\n");
     project.must_build({"--out", to_text(out)});
     fs::copy(out, scratch / "earlier");
     project.write("data", "later");
+    project.matrix(keys + "formats: [tar, zip]");
   }
 
   int build_under_strace(const Strings& options) const {
@@ -56,7 +58,8 @@ class TornRelease : public ::testing::Test {
   std::string whole_release() const {
     const std::string data = scratch.must_run({"tar", "-xOf", to_text(out / "p-1-v.tar"), "data"});
     const std::string sums = read_file(out / "SHA256SUMS");
-    const bool is_whole = sums.starts_with("# the user's line\n") && split(sums, "\n").size() == 4 &&
+    const bool is_whole = sums.starts_with("# the user's line\n") &&
+                          split(sums, "\n").size() == (data == "earlier" ? 5 : 4) &&
                           run({.argv = {"sha256sum", "-c", "SHA256SUMS"}, .folder = out}).ok();
     return is_whole ? data : "torn";
   }
@@ -66,8 +69,9 @@ class TornRelease : public ::testing::Test {
   void expect_verify_to_leave_it_whole() const {
     const ProcessResult verified = run(verify());
     EXPECT_TRUE(verified.ok()) << verified.errors;
-    EXPECT_NE(whole_release(), "torn");
-    EXPECT_EQ(std::distance(fs::directory_iterator(out), {}), 5);
+    const std::string release = whole_release();
+    EXPECT_NE(release, "torn");
+    EXPECT_EQ(std::distance(fs::directory_iterator(out), {}), release == "earlier" ? 6 : 5);
   }
 
   /// Leaves the folder with a new archive beside the earlier manifest.
@@ -96,7 +100,8 @@ TEST_F(TornRelease, AFullDiskAtAnyStepLeavesTheEarlierOneWhole) {
     const int status = build_under_strace(
         {"-e", "inject=" + call.name + ":error=ENOSPC:when=" + std::to_string(call.number)});
     failures += status == 0 ? 0 : 1;
-    EXPECT_EQ(whole_release(), status == 0 ? "later" : "earlier");
+    // Only the removal of the earlier tar.gz comes after the new release is whole.
+    EXPECT_EQ(whole_release(), status == 0 || call.name.starts_with("unlink") ? "later" : "earlier");
     expect_verify_to_leave_it_whole();
   }
   EXPECT_GE(failures, 15);
@@ -112,6 +117,25 @@ TEST_F(TornRelease, AfterAKillAtAnyStepTheNextCommandCompletesOrUndoesIt) {
     expect_verify_to_leave_it_whole();
   }
   EXPECT_THAT(states, ElementsAre("earlier", "later", "torn"));
+}
+
+TEST_F(TornRelease, EachFileIsOnTheDiskBeforeAnyAppears) {
+  release_once(scratch.path());
+  ASSERT_EQ(build_under_strace({"-s4096", "-e", "trace=fsync,/rename"}), 0);
+  const std::string trace = read_file(scratch / "trace");
+  const std::size_t first_move = trace.find(".cuship-ready/");
+  for (const std::string name :
+       {"/p-1-v.tar>", "/p-1-v.zip>", "/p-1-v.manifest.json>", "/SHA256SUMS>", "/out>"})
+    EXPECT_LT(trace.find(name), first_move) << name;
+  EXPECT_GT(trace.rfind("/out>"), trace.rfind(".cuship-ready/"));
+}
+
+TEST_F(TornRelease, ARebuildLeavesAFileThatTheUserHasChanged) {
+  release_once(scratch.path());
+  write_file(out / "p-1-v.tar.gz", "mine now");
+  project.must_build({"--out", to_text(out)});
+  EXPECT_EQ(whole_release(), "later");
+  EXPECT_EQ(read_file(out / "p-1-v.tar.gz"), "mine now");
 }
 
 TEST_F(TornRelease, VerifySaysSoWhereItMayNotWriteAndABuildFinishesIt) {

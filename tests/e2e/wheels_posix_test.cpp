@@ -132,6 +132,7 @@ TEST_F(Wheels, SetuptoolsScmSeesTheTagFromASubfolder) {
               HasSubstr("\nVersion: 1.2.3+cu130\n"));
 
   project.write("python/setup.py", "import no_such_module\n");
+  scratch.make_empty("dist");
   EXPECT_THAT(project.build({}, offline()).messages,
               ::testing::ContainsRegex("the build for Python 3.[0-9]+ failed:\n +ModuleNotFoundError"));
 }
@@ -166,9 +167,13 @@ TEST_F(Wheels, RepairBundlesNeitherTheDriverNorWhatIsRequired) {
 
 TEST_F(Wheels, AHookSignsFilesInsideAWheelAndOtherFilesAreNotLostInSilence) {
   write_wheel_script("echo >$CUSHIP_STAGE/d-1.0.tar.txt", "py3-none-any");
-  project.matrix(
-      "command: sh build.sh, formats: whl, before-pack: [[sh, -c, 'echo signed | tee -a "
-      "$CUSHIP_WHEELS/*/d/__init__.py']]");
+  project.matrix("command: sh build.sh, formats: whl");
+  EXPECT_THAT(project.build().messages,
+              HasSubstr("error: only wheels are released, and the stage also has d-1.0.tar.txt"));
+  const std::string accept = "accept: {rule: not-released, reason: r}";
+  project.matrix(accept +
+                 ", command: sh build.sh, formats: whl, before-pack: [[sh, -c, 'echo signed | tee -a "
+                 "$CUSHIP_WHEELS/*/d/__init__.py']]");
   project.commit();
   EXPECT_THAT(project.must_build().rules(), ElementsAre("not-released"));
   unpack("d-1.0-py3-none-any.whl");
@@ -177,8 +182,9 @@ TEST_F(Wheels, AHookSignsFilesInsideAWheelAndOtherFilesAreNotLostInSilence) {
 
   // Another variant's wheel of that name would replace this one.
   const std::string released = sha256_file(scratch / "dist/d-1.0-py3-none-any.whl");
-  project.write("other.yaml",
-                "project: {name: p}\nvariants: [{name: w, command: sh build.sh, formats: whl}]\n");
+  project.write(
+      "other.yaml",
+      "project: {name: p}\nvariants: [{name: w, command: sh build.sh, formats: whl, " + accept + "}]\n");
   EXPECT_THAT(scratch.cuship({"build", "-m", "project/other.yaml"}).errors, HasSubstr("[name-taken]"));
   EXPECT_EQ(sha256_file(scratch / "dist/d-1.0-py3-none-any.whl"), released);
 }

@@ -2,7 +2,8 @@
 """Stands in for the GitHub CLI's release commands. Each release is a folder under $RELEASES.
 
 It keeps GitHub's rules: a tag has one release, an asset is replaced only with --clobber, and with $IMMUTABLE set a
-published release takes no more files. `TAG.json` beside the folder holds the rest.
+published release takes no more files. `TAG.json` beside the folder holds the rest. $TAG_ON_GITHUB is the commit of
+every tag, and the command that $FAILS names fails.
 """
 
 import hashlib
@@ -16,6 +17,11 @@ split = sys.argv.index("--")
 words, (tag, *operands) = sys.argv[1:split], sys.argv[split + 1 :]
 options = {name: value for name, _, value in (word.partition("=") for word in words)}
 command = words[0] if words[0] == "api" else words[1]
+if command == os.environ.get("FAILS"):
+    sys.exit("HTTP 502")
+if "/commits/" in tag:
+    print(os.environ.get("TAG_ON_GITHUB", ""))
+    sys.exit("TAG_ON_GITHUB" not in os.environ)
 tag = tag.rpartition("/tags/")[2]
 folder = Path(os.environ["RELEASES"], tag)
 record = folder.with_name(tag + ".json")

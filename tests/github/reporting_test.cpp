@@ -59,13 +59,5 @@ TEST(Summary, IsCutAtALineToFitGitHubsLimit) {
   EXPECT_EQ(github::fit_summary("more", 1 << 20), "");
 }
 
-TEST(Summary, WarnsOfATagForAnotherVersion) {
-  EXPECT_THAT(rules_of(github::check_tag("refs/tags/v1.1.0", "1.0.0")), ElementsAre("tag-version"));
-  for (const char* ref : {"refs/tags/v11.0", "refs/tags/v2.1.0"})
-    EXPECT_THAT(rules_of(github::check_tag(ref, "1.0")), ElementsAre("tag-version")) << ref;
-  EXPECT_THAT(github::check_tag("refs/tags/v1.0.0", "1.0.0"), IsEmpty());
-  EXPECT_THAT(github::check_tag("refs/heads/main", "1.0.0"), IsEmpty());
-}
-
 }  // namespace
 }  // namespace cuship::test

@@ -27,8 +27,10 @@ class MsvcCache : public ::testing::Test {
     scratch.write("include/a.h", "#define WORD \"" + word + "\"\n");
     fs::remove("a.obj");
     const ProcessResult result =
-        launcher::launch(settings, {compiler, "/nologo", "/TP", "-I" + to_text(scratch / "include"), "/O2",
-                                    "-MD", "/showIncludes", "/Foa.obj", "-c", "../src/a.cpp"});
+        launcher::launch(settings,
+                         {compiler, "/nologo", "/TP", "-I" + to_text(scratch / "include"), "/O2", "-MD",
+                          "/showIncludes", "/Foa.obj", "-c", "../src/a.cpp"},
+                         {});
     EXPECT_THAT(result.output, HasSubstr("a.h")) << result.errors;  // Ninja reads this too, also on a hit.
     EXPECT_THAT(read_file("a.obj"), HasSubstr(word));
     return launcher::read_records(settings.records()).at(0).result;

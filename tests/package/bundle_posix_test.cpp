@@ -147,8 +147,10 @@ TEST(Bundle, CopiesTheRealRuntimeOutOfACondaLayout) {
 TEST(Bundle, PutsWindowsDllsBesideTheProgram) {
   const BundleScratch scratch;
   const auto pe_file = [&](const std::string& output, const std::string& needs) {
-    scratch.write("import.def", "LIBRARY " + needs + "\nEXPORTS\nneeded\n");
-    scratch.write("code.s", ".globl start\nstart: call *__imp_needed(%rip)\n");
+    const auto symbol_of = [](const std::string& file) { return lower(to_text(to_path(file).stem())); };
+    scratch.write("import.def", "LIBRARY " + needs + "\nEXPORTS\n" + symbol_of(needs) + "\n");
+    scratch.write("code.s", ".globl start, " + symbol_of(output) + "\nstart:\n" + symbol_of(output) +
+                                ": call *__imp_" + symbol_of(needs) + "(%rip)\n");
     scratch.must_run({"x86_64-w64-mingw32-dlltool", "-d", "import.def", "-l", "import.lib"});
     scratch.must_run({"x86_64-w64-mingw32-as", "code.s", "-o", "code.obj"});
     fs::create_directories((scratch / output).parent_path());

@@ -126,10 +126,7 @@ void ask_front_end(std::vector<Question>& questions, Gates& gates, const Compari
                  [&](std::size_t index) { *batch[index] = answered(*batch[index], options); });
     for (const Question* question : batch) {
       if (question->answer != Question::Answer::other_code) continue;
-      std::vector<Gate>& confirmed = gates.compared[question->substitution].gates;
-      for (const Gate& gate : question->gates) {
-        if (find_gate(confirmed, gate) == nullptr) confirmed.push_back(gate);
-      }
+      for (const Gate& gate : question->gates) gates.compared[question->substitution].add(gate);
     }
   }
 }
@@ -146,11 +143,12 @@ void note_reach(const std::vector<Question>& questions, Gates& gates) {
 
 /// A file that could not be compared is taken to have every gate that the quick search found.
 void note_failure(const CudaFile& file, const Substitution& substitution, const Error& error, Gates& gates) {
-  std::vector<Gate>& crossed = gates.compared[substitution].gates;
-  for (const Gate& gate : gates.list) {
-    if (gate.location.file.empty() || !gate.separates(substitution.source, substitution.gpu)) continue;
-    Gate* known = find_gate(crossed, gate);
-    (known != nullptr ? *known : crossed.emplace_back(gate)).reaches.insert(file.name);
+  Comparison& comparison = gates.compared[substitution];
+  comparison.failures[file.name] = error.findings().front().message;
+  for (Gate gate : gates.list) {
+    gate.reaches = {file.name};
+    if (!gate.location.file.empty() && gate.separates(substitution.source, substitution.gpu))
+      comparison.add(gate);
   }
   const Finding finding{
       Rule("gates-incomplete", error.failure() == Failure::input ? Severity::warning : Severity::error),

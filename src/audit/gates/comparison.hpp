@@ -35,7 +35,8 @@ struct ComparisonOptions {
 /// then.
 bool all_run_their_own_code(const std::vector<CudaFile>& files, const std::vector<int>& gpus);
 
-/// Adds to `gates.compared` for each of `gpus`. With any GPU, its findings replace the quick search's.
+/// Adds to `gates.compared` for each of `gpus`. With any GPU, its findings replace the quick search's. A gate
+/// that is in `gates.compared` already is not confirmed again.
 Gates compare_architectures(Gates gates, const std::vector<CudaFile>& files, const std::vector<int>& gpus,
                             const ComparisonOptions& options);
 

@@ -33,6 +33,14 @@ std::vector<cuda::Arch> Gate::edges() const {
   return found;
 }
 
+void Comparison::add(const Gate& gate) {
+  const auto known = std::ranges::find_if(gates, [&](const Gate& other) {
+    return other.location == gate.location && other.suspected == gate.suspected;
+  });
+  if (known == gates.end()) return gates.push_back(gate);
+  known->reaches.insert(gate.reaches.begin(), gate.reaches.end());
+}
+
 std::vector<Gate> Gates::all() const {
   std::vector<Gate> gates = list;
   for (const auto& [substitution, comparison] : compared) {

@@ -59,16 +59,24 @@ std::optional<Substitution> substitution_on(int gpu, const std::vector<cuda::Tar
 
 /// What the real compiler showed for one substitution.
 struct Comparison {
-  std::set<std::string> files;  ///< The CUDA files that were compared.
-  std::vector<Gate> gates;      ///< Those that are crossed.
+  std::set<std::string> files;                  ///< The CUDA files that were compared.
+  std::vector<Gate> gates;                      ///< Those that are crossed.
+  std::map<std::string, std::string> failures;  ///< Those of `files` that could not be, each with the cause.
+
+  /// Adds `gate`, or else what it reaches to the one at its place.
+  void add(const Gate& gate);
+
+  static auto fields(auto& self) { return std::tie(self.files, self.gates, self.failures); }
 };
+
+using Comparisons = std::map<Substitution, Comparison>;
 
 /// What is known of a project's gates.
 struct Gates {
   std::vector<Gate> list;  ///< Those of the quick search, and the declared ones.
   bool searched = false;   ///< The source was read, so an empty list means that there are none.
   Findings findings;       ///< What the search could not read.
-  std::map<Substitution, Comparison> compared;  ///< Where there is one, it overrules the quick search.
+  Comparisons compared;    ///< Where there is one, it overrules the quick search.
 
   bool known() const { return searched || !list.empty(); }
   /// `list`, and the certain gates that only a comparison found.

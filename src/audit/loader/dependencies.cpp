@@ -87,6 +87,21 @@ bool is_loaded_by_torch(const Requirement& requirement, const std::string& stem,
          has_stem(row != nullptr ? row->loaded_by_torch : "torch* c10* caffe2* shm gomp", stem);
 }
 
+/// "png" for libpng and png16, and "yamlcpp" for yaml-cpp.
+std::string core_of_name(const std::string& name) {
+  std::string core = name.substr(name.starts_with("lib") ? 3 : 0);
+  std::erase_if(core, [](char c) { return !is_letter_or_digit(c); });
+  return core.substr(0, core.find_last_not_of("0123456789") + 1);
+}
+
+/// A conda package has libraries whose names are like its own: libpng has libpng16, and openmpi has libmpi.
+bool has_like_name(const Requirement& requirement, const std::string& stem) {
+  const std::string package = core_of_name(requirement.name);
+  const std::string library = core_of_name(stem);
+  return std::min(package.size(), library.size()) >= 3 &&
+         (library.starts_with(package) || package.starts_with(library) || package.ends_with(library));
+}
+
 /// librmm-cu12 has librmm.so, and whatever else a RUNPATH looks for in its folder.
 bool seems_to_have(const Requirement& requirement, const std::string& stem, const Strings& search_path) {
   std::string name = replace_all(requirement.name, "-", "_");
@@ -105,10 +120,27 @@ Supply supply_of(const Package& package, const std::string& library, const Strin
   const cuda::Library* row = packaged_library_of(library);
   for (const Requirement& requirement : package.requirements) {
     if (is_loaded_by_torch(requirement, stem, row) ||
-        (row == nullptr && seems_to_have(requirement, stem, search_path)))
+        (row == nullptr && (seems_to_have(requirement, stem, search_path) ||
+                            (!package.is_wheel() && has_like_name(requirement, stem)))))
       return {Supply::Kind::declared, requirement.name};
   }
   return row == nullptr ? Supply{} : supply_from_nvidia(package, *row, library);
+}
+
+Strings requirements_of_unknown_content(const Package& package, const Strings& needed) {
+  Strings names;
+  for (const Requirement& requirement : package.requirements) {
+    const auto is_its = [&](const std::string& library) {
+      return has_like_name(requirement, LibraryName(library).stem);
+    };
+    const auto is_nvidias = [&](const cuda::Library& row) {
+      return has(split(row.conda_names, " "), requirement.name);
+    };
+    if (!has_stem("_* cuda* libgcc* libstdcxx* libzlib python python_abi numpy", requirement.name) &&
+        std::ranges::none_of(needed, is_its) && std::ranges::none_of(cuda::library_table, is_nvidias))
+      names.push_back(requirement.name);
+  }
+  return names;
 }
 
 std::vector<Supply> possible_supplies(const Package& package, const std::string& library) {

@@ -29,6 +29,10 @@ struct Supply {
 /// `search_path` is the RUNPATH of a file that needs `library`.
 Supply supply_of(const Package& package, const std::string& library, const Strings& search_path);
 
+/// The requirements of a conda package that may bring libraries, and are named like none of those `needed`.
+/// ffmpeg is one, which brings libavcodec.
+Strings requirements_of_unknown_content(const Package& package, const Strings& needed);
+
 /// For one of NVIDIA's libraries, the requirements that `package` could have for it, newest CUDA first.
 std::vector<Supply> possible_supplies(const Package& package, const std::string& library);
 

@@ -6,6 +6,7 @@
 #include "audit/loader/dependencies.hpp"
 #include "audit/loader/rules.hpp"
 #include "audit/loader/system_libraries.hpp"
+#include "cuda/libraries.hpp"
 
 namespace cuship::audit {
 namespace {
@@ -52,6 +53,15 @@ bool is_left_to_dependencies(const LibrarySearch& search, const LibraryRequest& 
   return supply_for(search, request).kind != Supply::Kind::none;
 }
 
+Strings unmatched_requirements(const LibrarySearch& search, const std::string& library) {
+  const auto& package = search.tree.tree().package;
+  if (!package || package->is_wheel() || search.stands_alone || cuda::find_library_file(library) != nullptr)
+    return {};
+  std::set<std::string> needed;
+  for (const LibraryRequest& request : search.requests) needed.insert(request.import.name);
+  return requirements_of_unknown_content(*package, {needed.begin(), needed.end()});
+}
+
 Findings check_dependencies(const LibrarySearch& search) {
   Findings findings;
   for (const LibraryRequest& request : search.requests) {
@@ -76,7 +86,14 @@ std::optional<std::string> how_to_require(const LibrarySearch& search, const Lib
   };
   std::stable_partition(supplies.begin(), supplies.end(), suits_the_rest);
   const Supply& supply = supplies.front();
-  if (request.importer->binary->os == Os::windows) return "require " + supply.requirement;
+  const std::string origin = archive::folder_of(search.tree.place_of(request.importer->inner_path));
+  const auto leads_there = [&](const std::string& entry) {
+    const std::string folder = expand_origin(entry, origin).value_or("..");
+    return (to_path(folder) / "").lexically_normal() == to_path(supply.folders.front()) / "";
+  };
+  if (request.importer->binary->os == Os::windows ||
+      std::ranges::any_of(search_path_entries(*request.importer->binary), leads_there))
+    return "require " + supply.requirement;
   return fmt::format("require {}, and {}", supply.requirement,
                      runpath_fix(search.tree, *request.importer, supply.folders.front()));
 }

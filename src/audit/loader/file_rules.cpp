@@ -83,6 +83,22 @@ Findings check_search_paths(const LibrarySearch& search) {
   return findings;
 }
 
+Findings check_interpreters(const LibrarySearch& search) {
+  Findings findings;
+  for (const InventoryFile* file : search.tree.binaries()) {
+    const std::string& loader = file->binary->interpreter;
+    if (file->binary->role != binary::Role::executable || !loader.starts_with('/') ||
+        !is_build_machine_path(loader) || loader.starts_with("/system/"))  // Android keeps its loader there.
+      continue;
+    findings.push_back(
+        about_file(*file, Rule("missing-library", search.reliance()),
+                   fmt::format("{} names {} as its loader, a file of the machine that built it",
+                               file->inner_path, loader),
+                   "link it with the system's loader, or set that with `patchelf --set-interpreter`"));
+  }
+  return findings;
+}
+
 Findings check_no_driver_library(const LibrarySearch& search) {
   if (search.is_lone_file()) return {};
   Findings findings;
@@ -151,8 +167,10 @@ Findings check_stacks(const LibrarySearch& search) {
   Findings findings;
   for (const InventoryFile* file : search.tree.binaries()) {
     if (file->binary->role != binary::Role::shared_library || !file->binary->executable_stack) continue;
+    // Python opens each library with dlopen. Any other may be loaded as its program starts.
+    const bool is_opened = file->binary->python_extension || search.tree.tree().is_wheel();
     findings.push_back(about_file(
-        *file, "executable-stack",
+        *file, Rule("executable-stack", is_opened ? Severity::error : Severity::warning),
         archive::leaf_of(file->inner_path) +
             " asks for an executable stack, so dlopen refuses it from glibc 2.41 on",
         "link it with -Wl,-z,noexecstack; the usual cause is an assembly file without .note.GNU-stack"));

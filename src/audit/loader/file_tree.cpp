@@ -39,6 +39,8 @@ std::vector<FileTree> FileTree::all_of(const Inventory& inventory, const Strings
   for (const InventoryFile& file : inventory.files) {
     FileTree& tree = trees.at(file.tree);
     const std::string path = tree.place_of(file.inner_path);
+    // conda does not install a package's recipe and tests.
+    if (tree.tree().package && !tree.tree().is_wheel() && path.starts_with("info/")) continue;
     tree.file_at_[path] = &file;
     tree.add_name(path);
     if (file.binary) tree.binaries_.push_back(&file);

@@ -88,6 +88,10 @@ Finding absent_library(const LibrarySearch& search, const UnmetRequests& request
   const LibraryRequest& first = *requests.front();
   const std::string& name = first.import.name;
   const std::string needs = needs_phrase(requests);
+  if (const Strings possible = unmatched_requirements(search, name); !possible.empty()) {
+    return about_library(first, Rule("missing-library", Severity::note),
+                         needs + ", which may come with " + first_few(possible, 3), "");
+  }
   if (const auto provider = usual_provider(name, os_of(first))) {
     return about_library(
         first, Rule("usual-library", search.is_lone_file() ? Severity::note : Severity::warning),
@@ -112,7 +116,11 @@ Finding absent_library(const LibrarySearch& search, const UnmetRequests& request
 std::optional<Finding> library_mismatch(const LibraryRequest& request, const InventoryFile& library) {
   const binary::Binary& importer = *request.importer->binary;
   const std::string needs = needs_phrase({&request});
-  if (!library.binary || !is_loadable(*library.binary) || library.binary->os != importer.os) {
+  // On Windows a plug-in imports from its program.
+  const bool is_library =
+      library.binary && (importer.os == Os::windows ? is_loadable(*library.binary)
+                                                    : library.binary->role == binary::Role::shared_library);
+  if (!is_library || library.binary->os != importer.os) {
     return about_library(request, "not-a-library",
                          fmt::format("{}, and {} ({}) is not a library that it can load", needs,
                                      library.inner_path, format_size(library.bytes)),
@@ -125,8 +133,10 @@ std::optional<Finding> library_mismatch(const LibraryRequest& request, const Inv
                          fmt::format("ship the library's {} build", importer.cpu));
   }
   const Strings& offered = library.binary->versions_defined;
+  // The loader only warns of a library that defines no versions, unless that has no table of versions at all.
+  if (offered.empty() && !library.binary->version_needs.empty()) return std::nullopt;
   for (const binary::VersionNeed& need : importer.version_needs) {
-    if (need.library != request.import.name || offered.empty() || has(offered, need.version)) continue;
+    if (need.library != request.import.name || has(offered, need.version)) continue;
     return about_library(
         request, "missing-symbol-version",
         fmt::format("{} with version {}, which {} lacks", needs, need.version, library.inner_path),
@@ -149,7 +159,8 @@ Findings check_needed_libraries(const LibrarySearch& search) {
   for (const LibraryRequest& request : search.requests) {
     const std::string& name = request.import.name;
     const Os os = os_of(request);
-    if (request.found.is_file() || is_system_library(name, os) ||
+    if (request.found.is_file() || request.found.kind == Destination::Kind::folder ||
+        is_system_library(name, os) || is_debug_runtime(name) ||
         is_declared_external(name, search.options.external, os) || is_left_to_dependencies(search, request) ||
         (cuda::is_driver_library(name) && !contains(name, "/"))) {
       continue;
@@ -195,14 +206,13 @@ Findings check_libraries_opened_by_name(const LibrarySearch& search) {
   }
   Findings findings;
   for (const auto& [glob, family] : families) {
-    // A program may need only some parts of cuDNN, so one missing part is uncertain. With no part at all it
-    // must fail.
-    findings.push_back({is_provided(glob) ? Rule("missing-part") : Rule("missing-library", search.reliance()),
-                        fmt::format("{} opens {} at run time, which the release lacks",
-                                    family.opener->inner_path, join(family.absent, ", ")),
-                        "ship them in the same folder (`bundle-runtime: true`)",
-                        {family.opener->path},
-                        glob});
+    findings.push_back(
+        {Rule(is_provided(glob) ? Rule("missing-part") : Rule("missing-library"), search.reliance()),
+         fmt::format("{} opens {} at run time, which the release lacks", family.opener->inner_path,
+                     join(family.absent, ", ")),
+         "ship them in the same folder (`bundle-runtime: true`)",
+         {family.opener->path},
+         glob});
   }
   return findings;
 }
@@ -211,6 +221,12 @@ Findings check_found_libraries(const LibrarySearch& search) {
   Findings findings;
   std::set<std::string> zip_links;
   for (const LibraryRequest& request : search.requests) {
+    if (request.found.kind == Destination::Kind::folder) {
+      findings.push_back(
+          about_library(request, "not-a-library",
+                        needs_phrase({&request}) + ", and the loader first finds a folder of that name",
+                        "rename the folder"));
+    }
     if (request.found.file == nullptr) continue;
     if (auto finding = library_mismatch(request, *request.found.file))
       findings.push_back(std::move(*finding));

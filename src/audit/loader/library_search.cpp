@@ -66,6 +66,7 @@ class SimulatedLoader {
         if (hit.destination.is_file()) loaded[key] = hit.destination;
         const InventoryFile* file = hit.destination.file;
         if (file == nullptr || !file->binary || !seen.insert(file).second) continue;
+        if (importer.os != Os::windows) loaded.emplace(file->binary->soname, hit.destination);
         queue.push_back({file, archive::folder_of(hit.path), importer.runpath ? current.inherited : folders});
       }
     }
@@ -120,6 +121,9 @@ class SimulatedLoader {
     Hit for_other_cpu;
     for (const std::string& path : candidates(loading, name, folders)) {
       const Destination destination = tree_.resolve(path);
+      // A folder of the library's name ends the search, since the loader can open it.
+      if (destination.kind == Destination::Kind::folder && loading.file->binary->os != Os::windows)
+        return {destination, path};
       if (!destination.is_file()) continue;
       const InventoryFile* file = destination.file;
       if (file == nullptr || !file->binary || file->binary->cpu == loading.file->binary->cpu)

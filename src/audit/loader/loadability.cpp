@@ -84,17 +84,48 @@ Findings check_floors_of_package(const LibrarySearch& search) {
 
 }  // namespace
 
+std::vector<const InventoryFile*> LibrarySearch::loaded_with(const InventoryFile& root) const {
+  std::vector<const InventoryFile*> files = {&root};
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    for (const LibraryRequest& request : by_importer.at(files[i])) {
+      const InventoryFile* found = request.found.file;
+      if (found != nullptr && found->binary && !has(files, found)) files.push_back(found);
+    }
+  }
+  return files;
+}
+
 Loadability check_loadability(const Inventory& inventory, const LoaderOptions& options) {
   Loadability result;
   const std::vector<FileTree> trees = FileTree::all_of(inventory, options.companion);
   for (const FileTree& tree : trees) {
-    const LibrarySearch search{tree, trees, options, search_libraries(tree),
-                               must_stand_alone(tree.tree(), options)};
-    for (const auto rule :
-         {check_needed_libraries, check_libraries_opened_by_name, check_found_libraries, check_search_paths,
-          check_no_driver_library, check_platform, check_link_targets, check_undefined_symbols, check_stacks,
-          check_config_paths, check_duplicate_libraries, check_dependencies, check_platform_tags,
-          check_python_tags, check_floors_of_package, check_wheel_links, check_wheel_size}) {
+    LibrarySearch search{tree, trees, options, search_libraries(tree),
+                         must_stand_alone(tree.tree(), options)};
+    for (const InventoryFile* file : tree.binaries()) search.by_importer[file];
+    for (const LibraryRequest& request : search.requests)
+      search.by_importer[request.importer].push_back(request);
+    for (const auto rule : {check_needed_libraries,
+                            check_libraries_opened_by_name,
+                            check_found_libraries,
+                            check_search_paths,
+                            check_no_driver_library,
+                            check_platform,
+                            check_link_targets,
+                            check_undefined_symbols,
+                            check_stacks,
+                            check_config_paths,
+                            check_duplicate_libraries,
+                            check_dependencies,
+                            check_platform_tags,
+                            check_python_tags,
+                            check_floors_of_package,
+                            check_wheel_links,
+                            check_wheel_size,
+                            check_interpreters,
+                            check_cuda_runtimes,
+                            check_shared_kernels,
+                            check_tensorrt_builder,
+                            check_debug_runtime}) {
       append(result.findings, rule(search));
     }
     raise_floors(result, search);

@@ -23,6 +23,7 @@ struct LoaderOptions {
   std::optional<Os> os;
   std::optional<Cpu> cpu;  ///< Unset: a binary need only match those that it loads.
   bool duplicates = true;  ///< Whether to report a library that is stored several times.
+  std::vector<binary::Binary> companion_libraries;  ///< What is known of the files of `companion`.
 };
 
 /// The oldest version of a system library that loads every binary, and the file that asks for it.

@@ -172,7 +172,7 @@ Findings check_wheel_size(const LibrarySearch& search) {
   const Tree& tree = search.tree.tree();
   if (!tree.is_wheel() || tree.bytes <= pypi_default_limit) return {};
   return {about_package(
-      search, "wheel-size",
+      search, Rule("wheel-size", Severity::warning),
       fmt::format("it has {}, and PyPI takes {} (100 MiB) unless it has raised the project's limit",
                   format_size(tree.bytes), format_size(pypi_default_limit)),
       "drop architectures (`cuship audit --suggest`), require NVIDIA's packages in place of bundling their "

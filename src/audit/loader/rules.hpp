@@ -17,7 +17,10 @@ struct LibrarySearch {
   const LoaderOptions& options;
   std::vector<LibraryRequest> requests;
   bool stands_alone = true;  ///< Whether it must bring all that it needs.
+  std::map<const InventoryFile*, std::vector<LibraryRequest>> by_importer;
 
+  /// `root`, and the files of the tree that loading it loads.
+  std::vector<const InventoryFile*> loaded_with(const InventoryFile& root) const;
   bool is_lone_file() const { return !options.strict && tree.tree().kind == Tree::Kind::file; }
   /// How bad it is to count on something outside the tree.
   Severity reliance() const { return stands_alone ? Severity::error : Severity::warning; }
@@ -40,6 +43,9 @@ bool is_left_to_dependencies(const LibrarySearch& search, const LibraryRequest& 
 /// For one of NVIDIA's libraries that a package lacks: the requirement and the RUNPATH that would do.
 std::optional<std::string> how_to_require(const LibrarySearch& search, const LibraryRequest& request);
 
+/// For a library that a conda package lacks: those of its requirements that may have it under another name.
+Strings unmatched_requirements(const LibrarySearch& search, const std::string& library);
+
 /// platform-tag
 Findings check_platform_tags(const LibrarySearch& search);
 /// python-tag
@@ -53,6 +59,8 @@ std::optional<Version> glibc_promised_by(const Package& package);
 
 /// absolute-runpath, empty-runpath, relative-runpath
 Findings check_search_paths(const LibrarySearch& search);
+/// missing-library, for the loader itself
+Findings check_interpreters(const LibrarySearch& search);
 /// bundled-driver
 Findings check_no_driver_library(const LibrarySearch& search);
 /// wrong-cpu, wrong-os
@@ -68,5 +76,14 @@ Findings check_duplicate_libraries(const LibrarySearch& search);
 
 /// undefined-symbol, no-device-link
 Findings check_undefined_symbols(const LibrarySearch& search);
+
+/// runtime-mismatch
+Findings check_cuda_runtimes(const LibrarySearch& search);
+/// shared-kernel
+Findings check_shared_kernels(const LibrarySearch& search);
+/// missing-part
+Findings check_tensorrt_builder(const LibrarySearch& search);
+/// debug-runtime
+Findings check_debug_runtime(const LibrarySearch& search);
 
 }  // namespace cuship::audit

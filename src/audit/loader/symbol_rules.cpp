@@ -21,41 +21,70 @@ struct OutsideLibraries {
   bool any_of_nvidia = false;
 };
 
+/// The files that are loaded together with one program, or with a library that no program loads.
+struct Scope {
+  std::vector<const InventoryFile*> files;
+  OutsideLibraries outside;
+};
+
 class SymbolCheck {
  public:
   explicit SymbolCheck(const LibrarySearch& search) : search_(search) {
-    for (const LibraryRequest& request : search.requests) requests_.emplace(request.importer, &request);
     for (const InventoryFile* file : search.tree.binaries()) {
+      const Scope& scope = scopes_[file] = scope_of(*file);
       if (file->binary->role != binary::Role::executable) continue;
-      for (const InventoryFile* loaded : loaded_with(*file)) programs_.emplace(loaded, file);
+      for (const InventoryFile* loaded : scope.files) programs_[loaded].push_back(file);
     }
   }
 
-  std::optional<Finding> check(const InventoryFile& file) const {
-    const auto program = programs_.find(&file);
-    const bool has_program = program != programs_.end();
-    const OutsideLibraries outside = outside_libraries(has_program ? *program->second : file);
+  Findings check(const InventoryFile& file) const {
+    std::map<std::string, Strings> lacking;  // By the shipped library that should have them.
     Strings missing;
     for (const binary::UndefinedSymbol& symbol : file.binary->undefined) {
-      if (may_come_from_outside(file, symbol, outside) || is_defined_in_tree(symbol.name)) continue;
-      if (comes_from_device_link(symbol.name)) return no_device_link(file);
-      missing.push_back(symbol.name);
+      if (file.binary->os == Os::windows) {
+        const binary::Binary* library = shipped_library(file, symbol.library);
+        if (library != nullptr && !library->defines(symbol.name))
+          lacking[symbol.library].push_back(symbol.name);
+      } else if (is_found(file, symbol)) {
+        continue;
+      } else if (comes_from_device_link(symbol.name)) {
+        return {no_device_link(file)};
+      } else if (const std::string library = expected_library(file, symbol); !library.empty()) {
+        lacking[library].push_back(symbol.name);
+      } else if (!file.binary->nvidia) {
+        missing.push_back(symbol.name);
+      }
     }
-    if (missing.empty()) return std::nullopt;
-    // A library that no program here loads may be a plug-in, whose host has the symbols.
-    const std::string name = archive::leaf_of(file.inner_path);
-    const Severity alone =
-        name.starts_with("lib") || file.binary->python_extension ? Severity::warning : Severity::note;
-    return Finding{
-        Rule("undefined-symbol", has_program ? search_.reliance() : alone),
-        fmt::format("{} needs {}, which nothing shipped, declared or in the system defines{}", name,
-                    first_few(missing, 3), has_program ? "" : "; it loads only into a host that does"),
-        "link the library or the object that defines them; -Wl,--no-undefined shows this at link time",
-        {file.path},
-        file.inner_path};
+    Findings findings;
+    if (!missing.empty()) findings.push_back(nothing_defines(file, missing));
+    for (const auto& [library, names] : lacking) {
+      findings.push_back({"undefined-symbol",
+                          fmt::format("{} needs {} from {}, and the one that is shipped does not have {}",
+                                      archive::leaf_of(file.inner_path), first_few(names, 3), library,
+                                      names.size() == 1 ? "it" : "them"),
+                          "ship the build of the library that it was linked against",
+                          {file.path},
+                          file.inner_path});
+    }
+    return findings;
   }
 
  private:
+  /// A library that no program here loads may be a plug-in, whose host has the symbols.
+  Finding nothing_defines(const InventoryFile& file, const Strings& missing) const {
+    const bool has_program = programs_.contains(&file);
+    const std::string name = archive::leaf_of(file.inner_path);
+    const Severity alone =
+        name.starts_with("lib") || file.binary->python_extension ? Severity::warning : Severity::note;
+    return {Rule("undefined-symbol", has_program ? search_.reliance() : alone),
+            fmt::format("{} needs {}, which nothing {} defines{}", name, first_few(missing, 3),
+                        has_program ? "that is loaded with it" : "shipped, declared or in the system",
+                        has_program ? "" : "; it loads only into a host that does"),
+            "link the library or the object that defines them; -Wl,--no-undefined shows this at link time",
+            {file.path},
+            file.inner_path};
+  }
+
   static Finding no_device_link(const InventoryFile& file) {
     return {"no-device-link",
             archive::leaf_of(file.inner_path) +
@@ -65,55 +94,72 @@ class SymbolCheck {
             file.inner_path};
   }
 
-  std::vector<const InventoryFile*> loaded_with(const InventoryFile& root) const {
-    std::vector<const InventoryFile*> files = {&root};
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      for (auto [entry, end] = requests_.equal_range(files[i]); entry != end; ++entry) {
-        const InventoryFile* found = entry->second->found.file;
-        if (found != nullptr && found->binary && !has(files, found)) files.push_back(found);
-      }
-    }
-    return files;
-  }
-
-  OutsideLibraries outside_libraries(const InventoryFile& root) const {
-    OutsideLibraries outside;
-    for (const InventoryFile* file : loaded_with(root)) {
-      for (auto [entry, end] = requests_.equal_range(file); entry != end; ++entry) {
-        const LibraryRequest& request = *entry->second;
+  Scope scope_of(const InventoryFile& root) const {
+    Scope scope{search_.loaded_with(root)};
+    for (const InventoryFile* file : scope.files) {
+      for (const LibraryRequest& request : search_.by_importer.at(file)) {
         if (request.found.file != nullptr || is_system_library(request.import.name, Os::linux_os)) continue;
-        (cuda::find_library_file(request.import.name) != nullptr ? outside.any_of_nvidia
-                                                                 : outside.any_unknown) = true;
+        (cuda::find_library_file(request.import.name) != nullptr ? scope.outside.any_of_nvidia
+                                                                 : scope.outside.any_unknown) = true;
       }
     }
-    return outside;
+    return scope;
   }
 
-  bool is_shipped(const InventoryFile& importer, const std::string& library) const {
-    const auto [first, last] = requests_.equal_range(&importer);
-    return std::any_of(first, last, [&](const auto& entry) {
-      return entry.second->import.name == library && entry.second->found.file != nullptr;
-    });
+  /// What the loader finds for one of `importer`'s imports, in the tree or in its companion.
+  const binary::Binary* shipped_library(const InventoryFile& importer, const std::string& name) const {
+    for (const LibraryRequest& request : search_.by_importer.at(&importer)) {
+      if (request.import.name != name) continue;
+      if (request.found.file != nullptr)
+        return request.found.file->binary ? &*request.found.file->binary : nullptr;
+      for (const binary::Binary& library : search_.options.companion_libraries) {
+        if (request.found.is_file() && lower(library.soname) == lower(name)) return &library;
+      }
+    }
+    return nullptr;
   }
 
-  bool may_come_from_outside(const InventoryFile& file, const binary::UndefinedSymbol& symbol,
-                             const OutsideLibraries& outside) const {
-    if (comes_from_device_link(symbol.name)) return false;
-    if (!symbol.library.empty()) return !is_shipped(file, symbol.library);
-    return outside.any_unknown || (outside.any_of_nvidia && is_nvidia_symbol(symbol.name)) ||
-           is_system_symbol(symbol.name) || is_interpreter_symbol(symbol.name);
+  /// The shipped library that `symbol` must come from, if that is known. NCCL's symbols have no versions.
+  std::string expected_library(const InventoryFile& file, const binary::UndefinedSymbol& symbol) const {
+    for (const binary::Import& import :
+         symbol.name.starts_with("nccl") ? file.binary->imports : std::vector<binary::Import>{}) {
+      if (import.name.starts_with("libnccl") && shipped_library(file, import.name) != nullptr)
+        return import.name;
+    }
+    return symbol.library;
   }
 
-  /// Any file of the release may be the one that loads this one, or may have been loaded before it, and so
-  /// may define the symbol.
-  bool is_defined_in_tree(const std::string& symbol) const {
-    return std::ranges::any_of(search_.tree.binaries(),
-                               [&](const InventoryFile* file) { return file->binary->defines(symbol); });
+  bool is_found(const InventoryFile& file, const binary::UndefinedSymbol& symbol) const {
+    const std::string expected = expected_library(file, symbol);
+    if (!expected.empty()) {
+      const binary::Binary* library = shipped_library(file, expected);
+      if (library == nullptr || library->defines(symbol.name, symbol.version)) return true;
+    }
+    const auto defines = [&](const InventoryFile* other) {
+      return other != &file && other->binary->defines(symbol.name, symbol.version);
+    };
+    const auto is_in_scope_of = [&](const InventoryFile* root) {
+      const Scope& scope = scopes_.at(root);
+      return std::ranges::any_of(scope.files, defines) ||
+             (expected.empty() && may_come_from_outside(symbol.name, scope.outside));
+    };
+    if (is_in_scope_of(&file)) return true;
+    if (const auto programs = programs_.find(&file); programs != programs_.end())
+      return std::ranges::all_of(programs->second, is_in_scope_of);
+    // Any file of the release may be the one that loads a plug-in, or may have been loaded before it.
+    return expected.empty() && std::ranges::any_of(search_.tree.binaries(), defines);
+  }
+
+  static bool may_come_from_outside(const std::string& symbol, const OutsideLibraries& outside) {
+    return !comes_from_device_link(symbol) &&
+           (outside.any_unknown || (outside.any_of_nvidia && is_nvidia_symbol(symbol)) ||
+            is_system_symbol(symbol) || is_interpreter_symbol(symbol));
   }
 
   const LibrarySearch& search_;
-  std::multimap<const InventoryFile*, const LibraryRequest*> requests_;
-  std::map<const InventoryFile*, const InventoryFile*> programs_;  ///< For each file, one that loads it.
+  std::map<const InventoryFile*, Scope> scopes_;
+  std::map<const InventoryFile*, std::vector<const InventoryFile*>>
+      programs_;  ///< For each file, those that load it.
 };
 
 }  // namespace
@@ -122,8 +168,7 @@ Findings check_undefined_symbols(const LibrarySearch& search) {
   const SymbolCheck symbols(search);
   Findings findings;
   for (const InventoryFile* file : search.tree.binaries()) {
-    if (!is_loadable(*file->binary) || file->binary->nvidia || file->binary->cpu.empty()) continue;
-    if (auto finding = symbols.check(*file)) findings.push_back(std::move(*finding));
+    if (is_loadable(*file->binary) && !file->binary->cpu.empty()) append(findings, symbols.check(*file));
   }
   return findings;
 }

@@ -102,6 +102,15 @@ std::optional<std::string_view> usual_provider(std::string_view name, Os os) {
   return std::nullopt;
 }
 
+bool is_debug_runtime(std::string_view name) {
+  static const Strings globs = split(
+      "ucrtbased.dll vcruntime1?0d.dll vcruntime1?0_1d.dll vcruntime1?0_threadsd.dll msvcp1?0d.dll "
+      "msvcp1?0_?d.dll "
+      "msvcp1?0d_*.dll msvcr1?0d.dll concrt1?0d.dll vcomp1?0d.dll libomp140d.*.dll",
+      " ");
+  return matches_one_of(globs, lower(name));
+}
+
 bool is_declared_external(std::string_view name, const Strings& globs, Os os) {
   return std::ranges::any_of(globs, [&](const std::string& glob) {
     return os == Os::windows ? glob_match(lower(glob), lower(name)) : glob_match(glob, name);

@@ -26,6 +26,9 @@ bool is_interpreter_symbol(std::string_view name);
 /// For a library that most machines have and a fresh one lacks: what provides it.
 std::optional<std::string_view> usual_provider(std::string_view name, Os os);
 
+/// Whether it is one of the DLLs that only Visual Studio installs, for debug builds.
+bool is_debug_runtime(std::string_view name);
+
 /// Whether one of `globs` matches. Windows ignores case.
 bool is_declared_external(std::string_view name, const Strings& globs, Os os);
 

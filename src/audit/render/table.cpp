@@ -61,7 +61,9 @@ Strings table_notes(const Report& report) {
       if (verdict.status == status && !is_minor_row(verdict) && is_folded_row(report, verdict))
         gpus.push_back(verdict.gpu);
     }
-    if (!gpus.empty()) lines.push_back(lead + capability_list(gpus) + ".");
+    if (!gpus.empty())
+      lines.push_back(lead + capability_list(gpus) +
+                      (status == Status::unknown ? "; the findings say why." : "."));
   }
   if (!report.unchecked_reason.empty()) {
     lines.push_back(

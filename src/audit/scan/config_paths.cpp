@@ -25,7 +25,9 @@ Strings absolute_paths_in_config(std::string_view name, std::string_view text) {
   Strings paths;
   for (const std::string& line : split(text, "\n")) {
     if (!sets_a_value(name, line)) continue;
-    for (std::string word : split(replace_all(line, "LINK_ONLY:", ""), " \t\";=,()<>")) {
+    // What follows a generator expression goes on from its value.
+    for (std::string word :
+         split(replace_all(replace_all(line, "LINK_ONLY:", ""), ">/", "."), " \t\";=,()<>")) {
       if (word.starts_with("-I") || word.starts_with("-L")) word.erase(0, 2);
       if (is_absolute_path(word) && !has(paths, word)) paths.push_back(word);
     }

@@ -41,7 +41,8 @@ Requirement read_requires_dist(const std::string& line) {
     requirement.extras = split(text.substr(open + 1, close - open - 1), ",");
     end = close + 1;
   }
-  if (!contains(text, "@")) requirement.versions = join(split(text.substr(end), "() "), "");
+  requirement.is_url = contains(text, "@");
+  if (!requirement.is_url) requirement.versions = join(split(text.substr(end), "() "), "");
   requirement.optional = contains(line.substr(text.size()), "extra");
   return requirement;
 }
@@ -51,6 +52,7 @@ Package read_wheel(std::string_view file_name, const std::string& wheel, const s
                   join(header_values(metadata, "version"), "")};
   for (const std::string& line : header_values(metadata, "requires-dist"))
     package.requirements.push_back(read_requires_dist(line));
+  package.classifiers = header_values(metadata, "classifier");
   // The file's name is what pip goes by. WHEEL stands in for a name that has been changed.
   const auto name = WheelName::parse(file_name);
   for (const std::string& tag :

@@ -18,6 +18,7 @@ struct Requirement {
   Strings extras;
   std::string versions;   ///< Such as ">=13,<14". Empty: any.
   bool optional = false;  ///< It is installed only with one of the wheel's own extras.
+  bool is_url = false;    ///< It names a place to download from.
 
   /// Whether some version MAJOR.x satisfies it.
   bool admits(int major) const;
@@ -33,6 +34,7 @@ struct Package {
   Strings pythons;    ///< A wheel's Python tags, such as cp312 or py3.
   Strings abis;       ///< Such as cp313t, abi3 or none.
   std::vector<Requirement> requirements;
+  Strings classifiers;
 
   bool is_wheel() const { return kind == Kind::wheel; }
 };

@@ -47,7 +47,7 @@ class Scanner {
                       options.threads > 0
                           ? options.threads
                           : static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 8U)),
-                      options.count_kernels},
+                      options.count_kernels, options.marks},
         inner_names_(options.inner_names),
         wants_sha256_(options.sha256) {}
 
@@ -82,7 +82,9 @@ class Scanner {
     return inventory_.trees.size() - 1;
   }
 
-  binary::ReadOptions on_one_thread() const { return {read_options_.depth, 1, read_options_.count_kernels}; }
+  binary::ReadOptions on_one_thread() const {
+    return {read_options_.depth, 1, read_options_.count_kernels, read_options_.marks};
+  }
 
   void read(ScannedFile& scanned, std::string_view bytes, const binary::ReadOptions& options) const {
     scanned.read(bytes, options);

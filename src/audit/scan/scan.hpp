@@ -17,6 +17,7 @@ struct ScanOptions {
   int max_nesting = 4;         ///< A .conda package takes 2.
   bool inner_names = false;    ///< A folder's files are named without the folder's own path.
   bool count_kernels = false;  ///< As in binary::ReadOptions.
+  bool marks = false;          ///< Likewise.
   bool sha256 = false;
 };
 
