@@ -19,7 +19,7 @@ std::optional<std::string> commit_to_release(const config::Matrix& matrix, const
   const fs::path top = repository_of(matrix.file);
   const auto tagged =
       target.tag.empty() ? std::nullopt : probe::object_named(top, "refs/tags/" + target.tag + "^{commit}");
-  const std::string commit = tagged.value_or(target.commit);
+  std::string commit = tagged.value_or(target.commit);
   const fs::path source = probe::repository_around(matrix.project.source).value_or(matrix.project.source);
   if (!commit.empty() && (source == top || !probe::repository_around(top))) return commit;
   return probe::object_named(top,

@@ -31,6 +31,7 @@ variants:
     bundle-runtime: true
     external: [ggml-base.dll]
     effort: fast
+    accept: {rule: undefined-symbol, reason: The toolkit's DLLs are empty}
 )" + more_keys);
   }
 };
@@ -72,6 +73,7 @@ TEST_F(WindowsBuild, GoesFromTheMatrixToAVerifiedZip) {
   EXPECT_EQ(variant["cpp_cache"]["misses"], 1);
   EXPECT_THAT(calls(), HasSubstr("|-Xcompiler=-O2 -Ob2|"));
   EXPECT_THAT(calls(), HasSubstr("|-compress-mode=size|"));
+  EXPECT_THAT(result.errors, HasSubstr("needs cublasGemmEx"));
   EXPECT_THAT(result.errors, HasSubstr("\\cl.exe"));  // Among Defender's exclusions.
   EXPECT_EQ(read_file(at("tools/ExclusionPath")) + read_file(at("tools/ExclusionProcess")), "");
   EXPECT_THAT(read_file(at("dist/demo-1.0.0-win.manifest.json")), HasSubstr("bin/cublas64_13.dll"));

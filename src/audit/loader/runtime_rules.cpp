@@ -98,7 +98,7 @@ Findings check_shared_kernels(const LibrarySearch& search) {
     findings.push_back(
         {Rule("shared-kernel", is_certain ? Severity::error : Severity::warning),
          fmt::format("{} and {} have a CUDA runtime each, and both export {}; {}, one's launch goes through "
-                     "the other's runtime and fails",
+                     "the other's runtime and is lost",
                      one.inner_path, other.inner_path, first_few(kernels, 2),
                      is_certain ? "as they are loaded together" : "in a program that links both"),
          "compile with -Xcompiler=-fvisibility=hidden, or link with -Wl,-Bsymbolic or -cudart=shared",
