@@ -161,7 +161,9 @@ ProcessResult run(const Command& command, const std::function<void(std::string_v
     tree.kill_all();
     throw;
   }
-  if (command.own_group && (stopping || (command.leaves_nothing && !result.ok()))) tree.kill_all();
+  // On Windows, what is left may be MSVC's PDB server, which other builds share.
+  const bool clears_up = command.leaves_nothing && !result.ok() && !on_windows;
+  if (command.own_group && (stopping || clears_up)) tree.kill_all();
   context.run_for(200ms);  // What is left in the pipes. A daemon that inherited them must not hold us.
   if (!command.cleanup) throw_if_interrupted();
   if (result.timed_out && result.ok()) result.exit_code = 124;

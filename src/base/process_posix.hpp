@@ -16,6 +16,7 @@
 #include <boost/process/v2/process.hpp>
 #include <csignal>
 #include <fstream>
+#include <tuple>
 #include <utility>
 
 #include "base/child_posix.hpp"
@@ -78,11 +79,11 @@ inline void kill_session(pid_t session) {
   for (int round = 0; round < 100 && kill_session_members(session); ++round) usleep(5'000);
 }
 
-/// An idle process that kills a session if this process dies first. It waits at a pipe that only this process
-/// can write to, and has a session of its own, so that a signal to our group does not reach it.
+/// An idle process that kills a child's session if this process dies first. It waits at a pipe that only this
+/// process can write to, and has a session of its own, so that a signal to our group does not reach it.
 class SessionGuard {
  public:
-  explicit SessionGuard(pid_t session) {
+  SessionGuard() {
     int ends[2] = {};
     if (pipe2(ends, O_CLOEXEC) != 0) return;
     process_ = fork();
@@ -94,9 +95,17 @@ class SessionGuard {
     setsid();
     dup2(ends[0], 0);
     closefrom(1);
+    pid_t session = 0;
     char unused = 0;
-    if (read(0, &unused, 1) == 0) kill_session(session);
+    if (read(0, &session, sizeof session) == sizeof session && read(0, &unused, 1) == 0)
+      kill_session(session);
     _exit(0);
+  }
+
+  /// The child calls this before its program starts, so that the program is never unguarded.
+  void enter() const {
+    const pid_t session = getpid();
+    if (process_ > 0) std::ignore = write(our_end_, &session, sizeof session);
   }
 
   ~SessionGuard() {
@@ -121,11 +130,11 @@ class ProcessTree {
       : program_(std::move(program)),
         arguments_(command.argv.begin() + 1, command.argv.end()),
         own_session_(command.own_group),
-        is_guarded_(command.own_group && command.leaves_nothing),
         keeps_files_(command.share_input || command.share_streams),
         entries_(entries_of(environment)),
         pointers_(pointers_to(entries_)) {
     keep_exit_statuses();
+    if (own_session_ && command.leaves_nothing) guard_.emplace();
     // A shell would run a text with no #! line itself.
     std::string start;
     std::getline(std::ifstream(program_), start, '\0');
@@ -146,16 +155,14 @@ class ProcessTree {
     // The child gets a session, not just a process group, because Ninja puts each compiler in a group of its
     // own.
     if (own_session_) setsid();
+    if (guard_) guard_->enter();
     prctl(PR_SET_PDEATHSIG, SIGTERM);  // If we are killed outright, the child still stops.
     // Boost would close every file but the three streams before it starts the program.
     if (keeps_files_) execve(program_.c_str(), const_cast<char* const*>(argv), pointers_.data());
     return {};
   }
 
-  void started(boost::process::v2::process& child) {
-    leader_ = child.id();
-    if (is_guarded_) guard_.emplace(leader_);
-  }
+  void started(boost::process::v2::process& child) { leader_ = child.id(); }
 
   /// Asks the child to stop, with a signal that lets it clean up after itself. Ctrl-C is passed on as it is.
   void request_stop() const {
@@ -188,7 +195,6 @@ class ProcessTree {
   fs::path program_;
   Strings arguments_;
   bool own_session_;
-  bool is_guarded_;
   bool keeps_files_;
   pid_t leader_ = 0;
   std::optional<SessionGuard> guard_;
