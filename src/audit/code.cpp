@@ -86,7 +86,8 @@ ModuleSet set_of(const binary::Module& module, const binary::Binary& contents, c
   note_origins(set, module, contents, request.provenance);
   set.bare = module.bare && !module.registered;
   for (const std::size_t part : module.parts) {
-    const Fatbin fatbin = fatbin_of(contents.modules.at(part), code);
+    Fatbin fatbin = fatbin_of(contents.modules.at(part), code);
+    fatbin.is_nvidias = request.provenance.nvidia_marks.contains(contents.modules[part].mark);
     if (!has(set.parts, fatbin)) set.parts.push_back(fatbin);
   }
   for (const binary::Image& image : module.images) {

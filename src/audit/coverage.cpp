@@ -29,7 +29,7 @@ ImageChoice relink(const std::vector<Fatbin>& parts, int gpu) {
     if (!whole.image || choice.image->source < whole.image->source) whole.image = choice.image;
     if (choice.status == Status::jit) whole.status = Status::jit;
     whole.need = std::max(whole.need, choice.need);
-    whole.sources.push_back(choice.image->source);
+    if (!part.is_nvidias) whole.sources.push_back(choice.image->source);
   }
   return whole;
 }
@@ -76,7 +76,7 @@ ImageChoice choose_for_modules(const ModuleSet& modules, int gpu, std::optional<
     // A linked cubin is made of its parts' code, which may be older than it says.
     for (const Fatbin& part : modules.parts) {
       const auto source = source_of_part(part, choice.image->arch);
-      if (!source || source->number >= choice.image->arch.number) continue;
+      if (part.is_nvidias || !source || source->number >= choice.image->arch.number) continue;
       choice.sources.push_back(*source);
       choice.image->source = std::min(choice.image->source, *source);
     }

@@ -25,12 +25,13 @@ Targets lacking_in(const Targets& targets, Targets wanted) {
 }
 
 /// The targets that a module was built for. A device link keeps PTX only in its parts, where it counts if
-/// they all have it.
+/// all of the project's have it.
 Targets built_targets(const ModuleSet& modules) {
   Targets built = modules.fatbin.targets;
-  if (modules.parts.empty()) return built;
-  for (const cuda::Target& target : modules.parts.front().targets) {
-    const auto has_it = [&](const Fatbin& part) { return holds(part.targets, target); };
+  const auto own = std::ranges::find(modules.parts, false, &Fatbin::is_nvidias);
+  if (own == modules.parts.end()) return built;
+  for (const cuda::Target& target : own->targets) {
+    const auto has_it = [&](const Fatbin& part) { return part.is_nvidias || holds(part.targets, target); };
     if (target.kind == cuda::ImageKind::ptx &&
         std::all_of(modules.parts.begin(), modules.parts.end(), has_it)) {
       built.push_back(target);

@@ -4,38 +4,56 @@
 
 namespace cuship::audit {
 
+namespace {
+
+Finding unknown_gates(const Code& code, cuda::Arch source, int gpu, const Strings& modules,
+                      const std::string& why, const std::string& fix) {
+  Finding finding{
+      "gates-incomplete",
+      fmt::format(
+          "{} would run code for __CUDA_ARCH__ {} ({}), and whether that crosses a gate is unknown, since {}",
+          to_text(to_path(code.path).filename()), edge_text(source), first_few(modules, 3), why),
+      fmt::format("add {} to the list, or {}, or declare its gates with `gates` and accept this finding", gpu,
+                  fix),
+      {code.path}};
+  finding.modules = modules;
+  return finding;
+}
+
+}  // namespace
+
 Findings check_searched(const Code& code, const ImageChoice& choice, int gpu, const Request& request) {
-  if (code.vendor || code.path.empty() || !has(request.provenance.searched_gpus, gpu)) return {};
+  if (code.vendor || !has(request.provenance.searched_gpus, gpu)) return {};
+  const std::set<cuda::Arch> sources(choice.sources.begin(), choice.sources.end());
+  if (sources.empty() || sources.begin()->number >= gpu) return {};
+  const cuda::Arch oldest = *sources.begin();
   const ModuleSet& modules = *choice.modules;
+  if (!modules.is_accounted_for) {
+    return {unknown_gates(
+        code, oldest, gpu, modules.names, "cuship did not see it being compiled",
+        "compile it in this build, with LD_PRELOAD and the CUSHIP_ variables passed on to nvcc")};
+  }
   Findings findings;
-  for (const cuda::Arch source : std::set(choice.sources.begin(), choice.sources.end())) {
-    if (source.number >= gpu) continue;
-    const auto unknown = [&](const Strings& names, const std::string& why, const std::string& fix) {
-      Finding finding(
-          "gates-incomplete",
-          fmt::format("{} would run code for __CUDA_ARCH__ {} ({}), and whether that crosses a gate is "
-                      "unknown, since {}",
-                      to_text(to_path(code.path).filename()), edge_text(source), first_few(names, 3), why),
-          fmt::format("add {} to the list, or {}, or declare its gates with `gates` and accept this finding",
-                      gpu, fix),
-          Location{code.path});
-      finding.modules = names;
-      findings.push_back(std::move(finding));
-    };
-    const auto found = request.gates.compared.find({source, gpu});
-    const Comparison none;
-    const Comparison& comparison = found == request.gates.compared.end() ? none : found->second;
-    const auto is_compared = [&](const std::string& file) { return comparison.files.contains(file); };
-    if (!modules.is_accounted_for) {
-      unknown(modules.names, "cuship did not see it being compiled",
-              "compile it in this build, with LD_PRELOAD and the CUSHIP_ variables passed on to nvcc");
-    } else if (modules.named_by_file && std::ranges::none_of(modules.names, is_compared)) {
-      unknown(modules.names, "its compile did not show that this GPU would run that code",
-              "name its architectures there");
-    }
+  Strings not_compared = modules.named_by_file ? modules.names : Strings{};
+  for (const auto& entry : request.gates.compared) {
+    const Substitution& substitution = entry.first;
+    const Comparison& comparison = entry.second;
+    if (substitution.gpu != gpu || substitution.source.number >= gpu ||
+        !sources.contains(substitution.source))
+      continue;
+    std::erase_if(not_compared, [&](const std::string& file) { return comparison.files.contains(file); });
     for (const auto& [file, cause] : comparison.failures) {
-      if (has(modules.names, file)) unknown({file}, "it could not be preprocessed: " + cause, "mend that");
+      if (has(modules.names, file))
+        findings.push_back(unknown_gates(code, substitution.source, gpu, {file},
+                                         "it could not be preprocessed: " + cause, "mend that"));
     }
+  }
+  // Some parts of a device link may run the GPU's own code, and needed no comparison.
+  const bool is_mixed = sources.size() > 1 && not_compared.size() < modules.names.size();
+  if (!not_compared.empty() && !is_mixed) {
+    findings.push_back(unknown_gates(code, oldest, gpu, not_compared,
+                                     "its compile did not show that this GPU would run that code",
+                                     "name its architectures in that compile"));
   }
   return findings;
 }

@@ -90,9 +90,10 @@ audit::Comparisons compare_output(const std::vector<audit::CudaFile>& files, con
   return std::move(gates.compared);
 }
 
-/// The same without the cache, if that fails.
-audit::Comparisons compare_somehow(const std::vector<audit::CudaFile>& files, const SearchSettings& settings,
-                                   launcher::LauncherSettings launcher, launcher::Slot& slot) {
+/// As compare_output(). A fault of the cache must not fail a build, so after any fault it tries without that.
+audit::Comparisons compare_despite_cache(const std::vector<audit::CudaFile>& files,
+                                         const SearchSettings& settings, launcher::LauncherSettings launcher,
+                                         launcher::Slot& slot) {
   try {
     return compare_output(files, settings, launcher, slot);
   } catch (const std::exception&) {
@@ -156,7 +157,7 @@ void search_compile(const launcher::LauncherSettings& launcher, const Strings& a
     outputs[compiler::code_file_of(file.command)].push_back(std::move(file));
   for (const auto& [path, files] : outputs) {
     SeenOutput output{.marks = marks_made_by(argv, path, files.size()),
-                      .compared = compare_somehow(files, settings, launcher, slot)};
+                      .compared = compare_despite_cache(files, settings, launcher, slot)};
     for (const audit::CudaFile& file : files) output.files.push_back(file.name);
     write_file(folder.outputs() / (random_token() + ".seen"), to_bytes(output));
   }

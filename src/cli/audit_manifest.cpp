@@ -1,6 +1,7 @@
 #include "cli/audit_manifest.hpp"
 
 #include "base/sha256.hpp"
+#include "cli/console.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -23,9 +24,14 @@ bool describes(const manifest::Manifest& manifest, const std::vector<fs::path>& 
 std::optional<manifest::Manifest> manifest_beside(const std::vector<fs::path>& paths) {
   const fs::path folder = paths.front().parent_path();
   for (const auto& [name, manifest] : manifest::manifests_in(folder)) {
-    if (describes(manifest, paths))
+    if (!describes(manifest, paths)) continue;
+    try {
       return manifest::read_manifest(folder / to_path(name),
                                      manifest::Part::variant | manifest::Part::compiles);
+    } catch (const Error& error) {  // It may be a later cuship's.
+      if (error.failure() != Failure::input) throw;
+      say(name + " is not used: " + error.findings().front().message);
+    }
   }
   return std::nullopt;
 }

@@ -40,7 +40,6 @@ class Sequence {
         changes_(plan, own_folders()),
         driver_(make_driver()) {
     outcome.started = monitor::start_of_use(runner_.launcher);
-    if (plan.variant.uses_cuda) checks::ask_for_searches(plan, options.strict);
   }
 
   void make_release() {
@@ -60,10 +59,7 @@ class Sequence {
     log_.phase("check", [&] { request = check_compiles_that_ran(); });
 
     const Packaged packaged = package_release(plan_, request, options_.lists_stage, outcome_, log_);
-    for (const package::PackedFile& one : packaged.files) {
-      if (options_.for_pypi && one.artifact->kind == plan::Artifact::Kind::wheels)
-        log_.check(audit::apply_acceptances(package::check_for_pypi(one.file.path), plan_.variant.accept));
-    }
+    if (options_.for_pypi) check_wheels_for_pypi(packaged.files);
     log_.check(
         changes_.build_has_ended(build::inputs_of_build(plan_, runner_.launcher), packaged.stale_files));
     stop_if_strict();
@@ -115,6 +111,13 @@ class Sequence {
   }
 
   audit::Request audit_request() const { return checks::request_for(plan_.variant, pins_, sources_.gates); }
+
+  void check_wheels_for_pypi(const std::vector<package::PackedFile>& files) const {
+    for (const package::PackedFile& one : files) {
+      if (one.artifact->kind == plan::Artifact::Kind::wheels)
+        log_.check(audit::apply_acceptances(package::check_for_pypi(one.file.path), plan_.variant.accept));
+    }
+  }
 
   void stop_if_strict() const {
     if (options_.strict) log_.check(warnings_as_error(log_.findings()));
@@ -172,6 +175,7 @@ class Sequence {
 
   /// Returns the times of what was compiled now. Statistics are recorded also when the compile fails.
   plan::Measurements compile(const plan::Measurements& measured) {
+    if (plan_.variant.uses_cuda) checks::ask_for_searches(plan_, options_.strict);
     const Stopwatch clock;
     const auto record_stats = [&] {
       const std::vector<launcher::CompileRecord> records = launcher::read_records(runner_.launcher.records());

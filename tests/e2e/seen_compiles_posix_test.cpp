@@ -52,8 +52,7 @@ TEST_F(SeenCompiles, PassInEveryFormAndAnAuditOfTheArchiveAgrees) {
   const Built built = build(R"($CC -dc part.cu
 cp linked.in linked.cu; $CC -rdc=true -shared linked.cu part.o -o $OUT; rm linked.cu
 $CC -ptx loose.cu -odir $CUSHIP_STAGE
-$CC -c unshipped.cu)",
-                            "gpus: [H100], accept: [{rule: arch-missing, reason: r}]");
+$CC -c unshipped.cu)");
   ASSERT_EQ(built.status, 0) << built.messages;
   const Json report = audit({"dist/p-1-v.tar.zst", "--strict"}, 0);
   EXPECT_THAT(statuses(report), Contains("9.0 jit"));
@@ -84,6 +83,17 @@ TEST_F(SeenCompiles, AModuleFromAnyOtherCompileIsUnknownOnOlderCode) {
 
   EXPECT_THAT(build("g++ -shared old.a -o $OUT -L$CUDA_HOME/lib64 -lcudart_static", "gpus: [A100]").rules(),
               ElementsAre("nothing-compiled"));
+}
+
+TEST_F(SeenCompiles, TheTrialCompileOfACmakeBuildIsNoneOfThem) {
+  project.write("k.cu", plain("k"));
+  scratch.must_run({"nvcc", "-arch=compute_80", "-fatbin", "project/k.cu", "-o", "project/k.fatbin"});
+  project.cmake("NONE",
+                "add_custom_command(OUTPUT got.fatbin COMMAND cp ${CMAKE_SOURCE_DIR}/k.fatbin got.fatbin)\n"
+                "add_custom_target(get ALL DEPENDS got.fatbin)");
+  project.matrix(
+      "cuda: host, archs: [80-virtual], stage: got.fatbin, accept: {rule: pin-changed, reason: r}");
+  EXPECT_THAT(project.build().rules(), Contains("nothing-compiled"));
 }
 
 TEST_F(SeenCompiles, ASearchThatFailsMakesOnlyItsGpuUnknown) {
