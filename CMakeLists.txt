@@ -4,6 +4,8 @@ project(cuship VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Builds CUDA releases and
 option(CUSHIP_TESTS "Build the tests" ON)
 option(CUSHIP_FUZZ "Build the libFuzzer targets; scripts/fuzz sets the flags that they need" OFF)
 option(CUSHIP_WERROR "Treat compiler warnings as errors" OFF)
+set(CUSHIP_FOLDERS_PER_UNIT 1 CACHE STRING "In a unity build, how many folders of src/ make one translation unit")
+option(CUSHIP_ONE_TEST_UNIT "Make one translation unit of the unit tests, for clang-tidy" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -19,6 +21,7 @@ if(MINGW)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/Merge.cmake)
 include(cmake/Targets.cmake)
 
 # Each library comes after those that it uses.
@@ -27,6 +30,7 @@ set(CUSHIP_LIBRARIES base cache cuda binary archive host config compiler launche
 foreach(folder ${CUSHIP_LIBRARIES} cli)
   add_subdirectory(src/${folder})
 endforeach()
+cuship_merge_folders(cuship_% ${CUSHIP_FOLDERS_PER_UNIT})
 include(cmake/Install.cmake)
 
 if(CUSHIP_TESTS)

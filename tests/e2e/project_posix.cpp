@@ -43,8 +43,10 @@ void Project::matrix(const std::string& keys) const {
 }
 
 void Project::cmake(const std::string& languages, const std::string& body) const {
+  // CMake's second trial of nvcc takes a second. The tests of the examples and of `init` leave it in.
+  const std::string no_trial = contains(languages, "CUDA") ? "set(CMAKE_CUDA_COMPILER_FORCED ON)\n" : "";
   write("CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.20)\nproject(p " + languages + ")\n" + body + "\n");
+        "cmake_minimum_required(VERSION 3.20)\n" + no_trial + "project(p " + languages + ")\n" + body + "\n");
 }
 
 void Project::small_program(const std::string& more_cmake) const {

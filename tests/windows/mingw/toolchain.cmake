@@ -4,7 +4,8 @@ set(CMAKE_SYSTEM_PROCESSOR AMD64)
 set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
 set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
 set(CMAKE_CROSSCOMPILING_EMULATOR wine)
-set(CMAKE_CXX_FLAGS_INIT "-Wa,-mbig-obj")
+# -Og compiles faster than -O0 here, since it leaves far fewer functions for the assembler.
+set(CMAKE_CXX_FLAGS_INIT "-Wa,-mbig-obj -Og -Wno-maybe-uninitialized")
 
 # GNU ar and ld take minutes over the many sections of an unoptimised unity build; LLVM's take under a second.
 find_program(CMAKE_AR llvm-ar REQUIRED)
