@@ -153,8 +153,7 @@ Finding nothing_compiled(const Request& request) {
           "the release holds kernels, and cuship saw no CUDA compile in this build, so they may be of "
           "another commit",
           "stop the build from downloading or copying a ready-made binary; if it hides its variables from "
-          "nvcc, have it "
-          "pass on LD_PRELOAD and the CUSHIP_ ones",
+          "nvcc, have it pass on LD_PRELOAD and the CUSHIP_ ones",
           request.location};
 }
 

@@ -20,8 +20,8 @@ using Origins = std::map<std::string, std::set<std::string>>;
 /// What is known of where the modules of built files come from.
 struct Provenance {
   Origins origins;
-  std::set<std::string>
-      nvidia_marks;  ///< Those of the modules that were linked in from the toolkit's libraries.
+  /// These are the marks of the modules that were linked in from the toolkit's libraries.
+  std::set<std::string> nvidia_marks;
   /// The GPUs for which a build has searched each compile that it saw. On these, older code from any other
   /// compile is unknown.
   std::vector<int> searched_gpus;

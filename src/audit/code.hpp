@@ -18,8 +18,8 @@ struct Fatbin {
   /// The driver never loads LTO IR, but a device link may have been made of it.
   std::vector<cuda::Arch> lto;
   bool has_unknown_kinds = false;
-  bool is_nvidias =
-      false;  ///< It is a part from one of the toolkit's libraries, which has its own list and no gates.
+  /// The fatbin is a part from one of the toolkit's libraries, which has its own list and no gates.
+  bool is_nvidias = false;
 
   void add(const cuda::Target& target, cuda::DriverNeed need);
   bool operator==(const Fatbin&) const = default;

@@ -62,11 +62,9 @@ Finding not_known_to_run(const Code& code, const ImageChoice& choice, const Requ
   return {"loaded-code",
           to_text(to_path(code.path).filename()) +
               " holds kernels as data that have no code for the GPU and its driver; the program loads them "
-              "by itself, so "
-              "whether it needs them there is unknown",
+              "by itself, so whether it needs them there is unknown",
           "add code for this GPU or, if the program does without them there, accept this finding; if it "
-          "picks among such "
-          "code, declare that with `dispatching` or `alternatives`",
+          "picks among such code, declare that with `dispatching` or `alternatives`",
           {code.path}};
 }
 
