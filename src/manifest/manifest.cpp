@@ -171,27 +171,14 @@ std::vector<Asset> Manifest::assets() const {
   return all;
 }
 
-std::map<std::string, Manifest> manifests_in(const fs::path& folder) {
-  std::map<std::string, Manifest> manifests;
-  std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, absent)) {
-    const std::string name = to_text(entry.path().filename());
-    try {
-      if (name.ends_with(plan::manifest_suffix))
-        manifests.emplace(name, read_manifest(entry.path(), Part::provenance));
-    } catch (const Error& error) {  // It is someone else's.
-      if (error.failure() == Failure::interrupted) throw;
-    }
-  }
-  return manifests;
-}
+namespace {
 
-Manifest read_manifest(const fs::path& file, unsigned parts) {
+Manifest parse_manifest(const std::string& text, const fs::path& file, unsigned parts) {
   const auto not_a_manifest = [&](const std::string& why) {
     return Error(Failure::input, "not a cuship manifest: " + why,
                  "name the NAME.manifest.json that `cuship build` wrote", {to_text(file)});
   };
-  const Json json = parse_json(read_file(file), to_text(file));
+  const Json json = parse_json(text, to_text(file));
   if (json.contains("schema") && json["schema"] != manifest_schema) {
     throw Error(Failure::input,
                 "the manifest has schema " + json["schema"].dump() + ", and this cuship reads 1",
@@ -211,6 +198,34 @@ Manifest read_manifest(const fs::path& file, unsigned parts) {
   // The variant is read as a matrix's is, so its mistakes come with their own fixes.
   if ((parts & Part::variant) != 0) manifest.variant = read_variant(json["variant"], file);
   return manifest;
+}
+
+}  // namespace
+
+Manifest read_manifest(const fs::path& file, unsigned parts) {
+  return parse_manifest(read_file(file), file, parts);
+}
+
+std::map<std::string, Manifest> manifests_in(const fs::path& folder) {
+  std::map<std::string, Manifest> manifests;
+  const fs::path listed = folder.empty() ? "." : folder;
+  if (!fs::is_directory(listed)) return manifests;
+  for (const auto& entry : fs::directory_iterator(listed, fs::directory_options::skip_permission_denied)) {
+    const std::string name = to_text(entry.path().filename());
+    if (!name.ends_with(plan::manifest_suffix) || !entry.is_regular_file()) continue;
+    const std::optional<std::string> text = read_if_readable(entry.path());
+    if (!text) {
+      const std::error_code cause(errno, std::generic_category());
+      if (cause == std::errc::permission_denied) continue;
+      throw fs::filesystem_error("cannot read", entry.path(), cause);
+    }
+    try {
+      manifests.emplace(name, parse_manifest(*text, entry.path(), Part::provenance));
+    } catch (const Error& error) {  // It is someone else's.
+      if (error.failure() == Failure::interrupted) throw;
+    }
+  }
+  return manifests;
 }
 
 }  // namespace cuship::manifest

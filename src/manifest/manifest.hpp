@@ -88,7 +88,8 @@ struct Manifest {
 /// The manifest as its file holds it. Whatever looks like a secret is withheld.
 std::string to_json_text(const Manifest& manifest);
 
-/// The manifests in `folder` that can be read, by their file names, with their provenance.
+/// The manifests in `folder` that this user may read, by their file names, with their provenance. A fault
+/// of the disk throws, since a release that went unseen would not be replaced whole.
 std::map<std::string, Manifest> manifests_in(const fs::path& folder);
 
 /// A command reads only the parts that it needs, so that a key or a verdict from a later cuship stops only

@@ -54,6 +54,12 @@ class TornRelease : public ::testing::Test {
     return calls;
   }
 
+  bool has_failed_a_read() const {
+    return std::ranges::any_of(split(read_file(scratch / "trace"), "\n"), [](const std::string& line) {
+      return contains(line, "INJECTED") && contains(line, "O_RDONLY");
+    });
+  }
+
   /// "earlier" or "later" if all of the folder belongs to that release. Nothing of cuship's runs.
   std::string whole_release() const {
     const std::string data = scratch.must_run({"tar", "-xOf", to_text(out / "p-1-v.tar"), "data"});
@@ -100,11 +106,22 @@ TEST_F(TornRelease, AFullDiskAtAnyStepLeavesTheEarlierOneWhole) {
     const int status = build_under_strace(
         {"-e", "inject=" + call.name + ":error=ENOSPC:when=" + std::to_string(call.number)});
     failures += status == 0 ? 0 : 1;
-    // Only the removal of the earlier tar.gz comes after the new release is whole.
-    EXPECT_EQ(whole_release(), status == 0 || call.name.starts_with("unlink") ? "later" : "earlier");
+    // Only the removal of the earlier tar.gz comes after the new release is whole. The count of files that a
+    // build reads can vary, so the fault may hit a read of that removal instead.
+    if (status == 0 || !has_failed_a_read()) {
+      EXPECT_EQ(whole_release(), status == 0 || call.name.starts_with("unlink") ? "later" : "earlier");
+    }
     expect_verify_to_leave_it_whole();
   }
   EXPECT_GE(failures, 15);
+}
+
+TEST_F(TornRelease, AnEarlierManifestThatCannotBeReadStopsTheBuild) {
+  release_once(scratch.path());
+  EXPECT_NE(build_under_strace(
+                {"-P", to_text(out / "p-1-v.manifest.json"), "-e", "inject=openat:error=EIO:when=1"}),
+            0);
+  EXPECT_EQ(whole_release(), "earlier");
 }
 
 TEST_F(TornRelease, AfterAKillAtAnyStepTheNextCommandCompletesOrUndoesIt) {
