@@ -58,7 +58,8 @@ void remove_dropped(const fs::path& folder, const Checksums& dropped) {
 void move_the_rest(const fs::path& folder) {
   const fs::path ready = folder / ready_name;
   const Checksums sums = read_checksums(read_file(ready / own_sums_name));
-  const Checksums dropped = read_checksums(read_if_readable(ready / dropped_name).value_or(""));
+  const Checksums dropped =
+      read_checksums(is_there(ready / dropped_name) ? read_file(ready / dropped_name) : "");
   // The user may have added lines since.
   if (is_there(ready / plan::checksums_name)) {
     write_file(ready / plan::checksums_name, merged_checksums(folder, sums, dropped));

@@ -54,10 +54,16 @@ class TornRelease : public ::testing::Test {
     return calls;
   }
 
-  bool has_failed_a_read() const {
-    return std::ranges::any_of(split(read_file(scratch / "trace"), "\n"), [](const std::string& line) {
-      return contains(line, "INJECTED") && contains(line, "O_RDONLY");
-    });
+  /// strace counts the calls of the main thread, which takes a varying share of the probes. So a fault that
+  /// is meant for a write may hit a read, even one that comes after the last file has been moved in.
+  bool has_failed_a_late_read() const {
+    bool is_late = false;
+    for (const std::string& line : split(read_file(scratch / "trace"), "\n")) {
+      if (contains(line, "INJECTED")) return is_late && contains(line, "O_RDONLY");
+      is_late = is_late ||
+                (line.starts_with("rename") && contains(line, ", \"" + to_text(out / "p-1-v.manifest.json")));
+    }
+    return false;
   }
 
   /// "earlier" or "later" if all of the folder belongs to that release. Nothing of cuship's runs.
@@ -106,9 +112,10 @@ TEST_F(TornRelease, AFullDiskAtAnyStepLeavesTheEarlierOneWhole) {
     const int status = build_under_strace(
         {"-e", "inject=" + call.name + ":error=ENOSPC:when=" + std::to_string(call.number)});
     failures += status == 0 ? 0 : 1;
-    // Only the removal of the earlier tar.gz comes after the new release is whole. The count of files that a
-    // build reads can vary, so the fault may hit a read of that removal instead.
-    if (status == 0 || !has_failed_a_read()) {
+    // Only the removal of the earlier tar.gz comes after the new release is whole.
+    if (has_failed_a_late_read()) {
+      EXPECT_NE(whole_release(), "torn");
+    } else {
       EXPECT_EQ(whole_release(), status == 0 || call.name.starts_with("unlink") ? "later" : "earlier");
     }
     expect_verify_to_leave_it_whole();
