@@ -1,13 +1,10 @@
 #include <fmt/format.h>
 
-#include <future>
-
 #include "base/own_folder.hpp"
 #include "base/quoting.hpp"
 #include "build/configure.hpp"
 #include "build/driver.hpp"
 #include "build/schedule.hpp"
-#include "build/trial_compile.hpp"
 #include "launcher/module_name.hpp"
 
 namespace cuship::build {
@@ -33,12 +30,7 @@ class CmakeDriver : public BuildDriver {
       : plan_(plan), runner_(runner), step_(plan.compile.at(0)) {}
 
   Preview prepare() override {
-    runner_.log.phase("configure", [&] {
-      // CMake keeps only one core busy, so the trial compile costs no time.
-      auto trial = std::async(std::launch::async, [&] { run_trial_compile(plan_, runner_.launcher); });
-      commands_ = configure(plan_, runner_.log);
-      trial.get();
-    });
+    runner_.log.phase("configure", [&] { commands_ = configure(plan_, runner_.log); });
     ninja_file_ = read_ninja_file(plan_);
     const bool has_custom = has_custom_commands(ninja_file_);
     const bool runs_nvcc_by_itself = plan_.variant.uses_cuda && has_custom &&

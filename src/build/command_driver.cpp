@@ -2,7 +2,6 @@
 #include "build/driver.hpp"
 #include "build/schedule.hpp"
 #include "build/source_copy.hpp"
-#include "build/trial_compile.hpp"
 #include "launcher/module_name.hpp"
 
 namespace cuship::build {
@@ -37,8 +36,6 @@ class CommandDriver : public BuildDriver {
       hooks_.stage_wheel(python);
     }
   }
-
-  void diagnose(const Error& failure) override { blame_toolchain(plan_, runner_.launcher, failure); }
 
  private:
   void copy_source() {

@@ -36,8 +36,6 @@ class BuildDriver {
   virtual bool keep_share(plan::Shard shard, const plan::Measurements& timings) = 0;
   /// Runs the plan's compile steps. `measured` are the times of earlier builds.
   virtual void compile(const plan::Measurements& measured) = 0;
-  /// Throws a better error than `failure`, if a test of the toolchain gives one.
-  virtual void diagnose(const Error& /*failure*/) {}
 };
 
 /// What the driver for commands needs from the rest of a release.

@@ -20,7 +20,7 @@ Strings trial_argv(const plan::CompilePlan& plan) {
 
 }  // namespace
 
-void run_trial_compile(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher) {
+void blame_toolchain(const plan::CompilePlan& plan, const Error& failure) {
   Strings argv = trial_argv(plan);
   if (argv.empty()) return;
   const Strings launch = plan::launcher_argv(plan);
@@ -31,24 +31,13 @@ void run_trial_compile(const plan::CompilePlan& plan, const launcher::LauncherSe
 
   compiler::Diagnosis diagnosis;
   const ProcessResult result = run(command, [&](std::string_view line) { diagnosis.read(line); });
-  for (const auto& record : fs::directory_iterator(launcher.records())) fs::remove(record.path());
   if (result.ok()) return;
-  throw Error(
-      Failure::system,
-      {{"toolchain-failed",
-        "a trivial file does not compile with this toolchain:\n  " + join(diagnosis.excerpt(), "\n  "),
-        advice_on(plan, diagnosis) + "run `cuship doctor`; " + plan::how_to_repeat(plan, command)}});
-}
-
-void blame_toolchain(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher,
-                     const Error& failure) {
-  try {
-    run_trial_compile(plan, launcher);
-  } catch (const Error& trial) {
-    Findings both = trial.findings();
-    append(both, failure.findings());
-    throw Error(trial.failure(), both);
-  }
+  Findings both = {
+      {"toolchain-failed",
+       "a trivial file does not compile with this toolchain:\n  " + join(diagnosis.excerpt(), "\n  "),
+       advice_on(plan, diagnosis) + "run `cuship doctor`; " + plan::how_to_repeat(plan, command)}};
+  append(both, failure.findings());
+  throw Error(Failure::system, both);
 }
 
 }  // namespace cuship::build

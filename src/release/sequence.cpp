@@ -5,6 +5,7 @@
 #include "base/stopwatch.hpp"
 #include "build/driver.hpp"
 #include "build/shard_files.hpp"
+#include "build/trial_compile.hpp"
 #include "build/workspace.hpp"
 #include "checks/audit_request.hpp"
 #include "checks/pin_check.hpp"
@@ -191,7 +192,8 @@ class Sequence {
     } catch (const Error& error) {
       if (error.failure() == Failure::interrupted) throw;
       record_stats();
-      if (error.failure() == Failure::system && !is_time_limit(error.findings())) driver_->diagnose(error);
+      if (error.failure() == Failure::system && !is_time_limit(error.findings()))
+        build::blame_toolchain(plan_, error);
       throw;
     }
     return record_stats();

@@ -58,7 +58,8 @@ TEST(RemoteCache, OneThatHangsCostsOneTimeOut) {
   const SilentServer server(scratch / "socket");
   const Environment env = {
       {"CUSHIP_REMOTE_CACHE", "redis+unix:" + to_text(scratch / "socket") + "|operation-timeout=200"}};
-  EXPECT_THAT(project.must_build({}, env).rules(), ElementsAre("remote-cache"));
+  // Compiles that start together would each wait, at the same time.
+  EXPECT_THAT(project.must_build({"-j", "1"}, env).rules(), ElementsAre("remote-cache"));
   EXPECT_EQ(server.connections(), 1);
   EXPECT_EQ(project.must_build().hits("cpp_cache"), 3);
 }
