@@ -5,7 +5,8 @@ option(CUSHIP_TESTS "Build the tests" ON)
 option(CUSHIP_FUZZ "Build the libFuzzer targets; scripts/fuzz sets the flags that they need" OFF)
 option(CUSHIP_WERROR "Treat compiler warnings as errors" OFF)
 set(CUSHIP_FOLDERS_PER_UNIT 1 CACHE STRING "In a unity build, how many folders of src/ make one translation unit")
-option(CUSHIP_ONE_TEST_UNIT "Make one translation unit of the unit tests, for clang-tidy" OFF)
+set(CUSHIP_TESTS_PER_UNIT 20 CACHE STRING "In a unity build, how many files of unit tests make one; 0 for all")
+set(CUSHIP_TEST_FOLDERS "" CACHE STRING "The folders whose unit tests are built; empty for all")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -30,7 +31,7 @@ set(CUSHIP_LIBRARIES base cache cuda binary archive host config compiler launche
 foreach(folder ${CUSHIP_LIBRARIES} cli)
   add_subdirectory(src/${folder})
 endforeach()
-cuship_merge_folders(cuship_% ${CUSHIP_FOLDERS_PER_UNIT})
+cuship_merge_folders(${CUSHIP_FOLDERS_PER_UNIT})
 include(cmake/Install.cmake)
 
 if(CUSHIP_TESTS)

@@ -1,4 +1,4 @@
-# One test program per folder. Those named after a folder of src/ test that library; e2e runs the program.
+# Two test programs: unit_test has the folders that are named after a library, and e2e_test runs the program.
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
@@ -20,33 +20,38 @@ target_compile_definitions(test_support PRIVATE
   "CUSHIP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
   "CUSHIP_PROGRAM=\"${PROJECT_BINARY_DIR}/cuship${CMAKE_EXECUTABLE_SUFFIX}\"")
 
-foreach(folder ${CUSHIP_LIBRARIES} e2e)
-  cuship_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
-  if(NOT sources)
-    continue()
-  endif()
-  add_executable(${folder}_test ${sources})
-  cuship_test_options(${folder}_test)
-  target_link_libraries(${folder}_test PRIVATE test_support GTest::gmock_main)
-  set(cost 0)
-  if(folder STREQUAL "e2e")
-    set(cost 1)  # The long tests go first, so that no core is idle at the end.
-  endif()
-  if(folder MATCHES "e2e|launcher")
-    add_dependencies(${folder}_test cuship)
-  endif()
-  if(folder STREQUAL "audit")
-    target_link_libraries(audit_test PRIVATE cuship_audit_render)  # It tests all the folders under src/audit.
-  elseif(NOT folder STREQUAL "e2e")
-    target_link_libraries(${folder}_test PRIVATE cuship_${folder})
-  endif()
-  gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 900 COST ${cost})
-endforeach()
+# cuship_test_program(NAME COST SOURCE...) makes NAME_test. CTest starts the tests of the greatest COST first.
+function(cuship_test_program name cost)
+  add_executable(${name}_test ${ARGN})
+  cuship_test_options(${name}_test)
+  target_link_libraries(${name}_test PRIVATE test_support GTest::gmock_main)
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 900 COST ${cost}
+                                  ENVIRONMENT "CPLUS_INCLUDE_PATH=${CMAKE_CURRENT_SOURCE_DIR}/support/lean")
+endfunction()
 
-if(CUSHIP_ONE_TEST_UNIT)
-  cuship_merge_folders(%_test 100)
+cuship_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+cuship_test_program(e2e 1 ${sources})  # The long tests go first, so that no core is idle at the end.
+add_dependencies(e2e_test cuship)
+
+set(folders ${CUSHIP_TEST_FOLDERS})
+if(NOT folders)
+  set(folders ${CUSHIP_LIBRARIES})
 endif()
+set(unit_sources "")
+foreach(folder ${folders})
+  cuship_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
+  list(APPEND unit_sources ${sources})
+endforeach()
+cuship_test_program(unit 0 ${unit_sources})
+set_target_properties(unit_test PROPERTIES UNITY_BUILD_BATCH_SIZE ${CUSHIP_TESTS_PER_UNIT})
+if("launcher" IN_LIST folders)
+  add_dependencies(unit_test cuship)
+endif()
+list(TRANSFORM folders REPLACE "^audit$" "audit/render")  # tests/audit has the tests of all the folders under it.
+list(TRANSFORM folders REPLACE "/" "_")
+list(TRANSFORM folders PREPEND cuship_)
+target_link_libraries(unit_test PRIVATE ${folders})
 
 if(MINGW AND CMAKE_CROSSCOMPILING)
   add_subdirectory(windows)

@@ -77,7 +77,7 @@ TEST(Driver, ZstdLiftsOnlyCuda12) {
   EXPECT_EQ(needed_driver(ImageKind::ptx, "12.8", true), 570);
 }
 
-TEST(Toolkits, TheTableIsInOrderAndNamesOnlyKnownGpus) {
+TEST(ToolkitTable, TheTableIsInOrderAndNamesOnlyKnownGpus) {
   const ToolkitFacts* before = nullptr;
   for (const ToolkitFacts& facts : known_toolkits()) {
     EXPECT_TRUE(before == nullptr || (before->version < facts.version && before->ptx_isa <= facts.ptx_isa &&

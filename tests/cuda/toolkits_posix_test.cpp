@@ -28,8 +28,10 @@ void expect_table_to_describe(const std::string& nvcc) {
                               to_string(facts->default_target)));
 }
 
-TEST(Toolkits, TheTableDescribesTheInstalledNvcc) { expect_table_to_describe("nvcc"); }
-TEST(Toolkits, TheTableDescribesCuda12) { expect_table_to_describe(to_text(test::cuda_12_4() / "bin/nvcc")); }
+TEST(ToolkitTable, TheTableDescribesTheInstalledNvcc) { expect_table_to_describe("nvcc"); }
+TEST(ToolkitTable, TheTableDescribesCuda12) {
+  expect_table_to_describe(to_text(test::cuda_12_4() / "bin/nvcc"));
+}
 
 }  // namespace
 }  // namespace cuship::cuda

@@ -12,6 +12,7 @@
 
 namespace cuship::test {
 
+using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
