@@ -16,6 +16,9 @@ class MappedFile {
   MappedFile& operator=(const MappedFile&) = delete;
 
   std::string_view bytes() const { return bytes_; }
+  /// Stops counting the pages that have been read as this process's. They stay readable, and in the system's
+  /// cache. It is safe from any thread.
+  void release_pages() const;
 
  private:
   std::string_view bytes_;

@@ -34,6 +34,10 @@ MappedFile::MappedFile(const fs::path& path) {
   if (!reason.empty()) throw Error(Failure::input, fmt::format("cannot read {}: {}", to_text(path), reason));
 }
 
+void MappedFile::release_pages() const {
+  madvise(const_cast<char*>(bytes_.data()), bytes_.size(), MADV_DONTNEED);
+}
+
 MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }

@@ -25,6 +25,9 @@ MappedFile::MappedFile(const fs::path& path) {
   bytes_ = {static_cast<const char*>(address), size};
 }
 
+/// Unlocking pages that are not locked takes them out of the working set.
+void MappedFile::release_pages() const { VirtualUnlock(const_cast<char*>(bytes_.data()), bytes_.size()); }
+
 MappedFile::~MappedFile() {
   if (!bytes_.empty()) UnmapViewOfFile(bytes_.data());
 }

@@ -51,6 +51,7 @@ void add_member(Binary& library, const ArMember& member, const ReadOptions& opti
     }
     return;
   }
+  library.padding_bytes += object->padding_bytes;
   library.uses_nvrtc = library.uses_nvrtc || object->uses_nvrtc;
   for (const std::string& target : object->amd_targets) {
     if (!has(library.amd_targets, target)) library.amd_targets.push_back(target);

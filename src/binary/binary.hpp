@@ -58,6 +58,11 @@ struct Binary {
   /// Parts that could not be read, each as a sentence. `modules` may then be incomplete.
   Strings problems;
 
+  std::uint64_t padding_bytes = 0;    ///< The zeros around the containers in nvcc's sections.
+  std::uint64_t symbol_bytes = 0;     ///< The debug information and the symbols that stripping would remove.
+  bool is_signed = false;             ///< It holds a signature, which any change would break.
+  std::uint64_t checksum_offset = 0;  ///< Where a PE file has the u32 sum of its bytes. 0 in other formats.
+
   std::string soname;  ///< DT_SONAME, or the name in a DLL's export table.
   std::vector<Import> imports;
   /// As stored, with colons between folders. The loader ignores `rpath` when there is a `runpath`.
@@ -88,6 +93,7 @@ inline std::size_t symbol_hash(std::string_view name) { return std::hash<std::st
 /// How far to look into device code.
 enum class Depth {
   headers,  ///< Nothing is decompressed: compressed cubins have no source_arch and count as having kernels.
+  layout,   ///< As `headers`, but the file's data is also searched for bare cubins and PTX.
   /// As `full`, but NVIDIA's own libraries are read as `headers`. They unpack to
   /// gigabytes, and no gate in the user's source applies to them.
   automatic,

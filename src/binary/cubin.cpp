@@ -8,8 +8,6 @@
 namespace cuship::binary {
 namespace {
 
-constexpr std::size_t longest_kernel_symbol = 4096;
-
 /// .nv.compat is a list of u8 format, u8 attribute and u16 value; in format 4 the value is a length.
 bool compat_says_suffix_a(const ByteReader& list) {
   constexpr int accelerator_target = 9;
@@ -89,9 +87,10 @@ std::vector<std::string_view> cubin_kernels(std::string_view bytes, std::size_t 
 std::vector<std::string_view> ptx_kernels(std::string_view text, std::size_t most) {
   constexpr std::string_view directive = ".entry";
   std::vector<std::string_view> kernels;
-  for (std::size_t at = 0; kernels.size() < most && (at = text.find(directive, at)) != std::string_view::npos;
-       at += directive.size()) {
-    const std::string_view after = text.substr(at + directive.size(), longest_kernel_symbol);
+  // The search is for the directive's last letter, which is rare in PTX, where its dot is on every line.
+  for (std::size_t at = 0; kernels.size() < most && (at = text.find('y', at)) != std::string_view::npos;) {
+    if (!text.substr(0, ++at).ends_with(directive)) continue;
+    const std::string_view after = text.substr(at, longest_kernel_symbol);
     const std::string_view rest = trim(after);
     if (!rest.empty() && rest.data() != after.data())
       kernels.push_back(rest.substr(0, rest.find_first_of("( \t\r\n")));

@@ -14,6 +14,8 @@
 
 namespace cuship::binary {
 
+inline constexpr std::size_t longest_kernel_symbol = 4096;
+
 /// Whether `head` starts an ELF file of device code.
 bool is_cubin(std::string_view head);
 

@@ -37,7 +37,7 @@ class ContainerFinder {
 
   std::vector<Container> find() {
     std::ranges::stable_sort(host_.sections, {}, &HostSection::offset);
-    std::ranges::sort(host_.linked_offsets);
+    std::ranges::sort(host_.wrappers, {}, &Wrapper::container);
     std::uint64_t done = 0;
     for (const HostSection& section : host_.sections) {
       if (!is_fatbin_section(section.name)) continue;
@@ -53,19 +53,32 @@ class ContainerFinder {
  private:
   void read_section(const HostSection& section) {
     std::vector<Container> containers = read_containers(bytes_, section.offset, section.size);
-    // An object's pointers are not filled in, but a device link's own object holds just the one container.
-    const bool link_object =
-        host_.binary.role == Role::object && containers.size() == 1 && !host_.linked_offsets.empty();
+    host_.binary.padding_bytes += section.size;
     for (Container& container : containers) {
       Module& module = container.module;
       module.section = section.name;
+      host_.binary.padding_bytes -= container.size;
+      const Wrapper* wrapper = wrapper_of(module, containers.size());
+      module.has_wrapper = wrapper != nullptr;
       if (is_relocatable_section(section.name)) {
         module.linkage = Linkage::relocatable;
-      } else if (link_object || std::ranges::binary_search(host_.linked_offsets, module.offset)) {
+      } else if (wrapper != nullptr && wrapper->is_linked) {
         module.linkage = Linkage::linked;
       }
       found_.push_back(std::move(container));
     }
+  }
+
+  /// An object's pointers are not filled in, but a compile or a device link leaves just the one container.
+  const Wrapper* wrapper_of(const Module& module, std::size_t containers) const {
+    const std::vector<Wrapper>& wrappers = host_.wrappers;
+    if (host_.binary.role == Role::object) {
+      const auto linked = std::ranges::find_if(wrappers, &Wrapper::is_linked);
+      if (containers != 1 || wrappers.empty()) return nullptr;
+      return linked == wrappers.end() ? &wrappers.front() : &*linked;
+    }
+    const auto found = std::ranges::lower_bound(wrappers, module.offset, {}, &Wrapper::container);
+    return found != wrappers.end() && found->container == module.offset ? &*found : nullptr;
   }
 
   void search(std::uint64_t begin, std::uint64_t end) {
@@ -88,7 +101,7 @@ class ContainerFinder {
 };
 
 Effort effort_for(const Binary& binary, const Module& module, const ReadOptions& options) {
-  if (options.depth == Depth::headers) return {};
+  if (options.depth == Depth::headers || options.depth == Depth::layout) return {};
   if (options.depth == Depth::automatic && binary.nvidia) {
     return {.largest_image = module.registered ? 4096U : 0U};  // Enough for a module without kernels.
   }
@@ -152,24 +165,21 @@ std::vector<Module> search_data(std::string_view bytes, HostFile& host,
   return found;
 }
 
-std::size_t count_wrappers(std::string_view bytes, const HostFile& host) {
-  const ByteReader records(section_bytes(bytes, host, ".nvFatBi"), ".nvFatBinSegment");
-  std::size_t count = 0;
-  for (std::uint64_t at = 0; records.holds(at, 8); at += 8) {
-    if (records.u32(at) == wrapper_magic) ++count;
-  }
-  return count;
+bool holds_symbols(std::string_view section) {
+  return section.starts_with(".debug") || section.starts_with(".zdebug") || section == ".symtab" ||
+         section == ".strtab";
 }
 
 }  // namespace
 
-std::vector<std::uint64_t> linked_wrapper_pointers(std::string_view section) {
+std::vector<Wrapper> read_wrappers(std::string_view section) {
+  constexpr std::uint32_t wrapper_magic = 0x466243B1;
   const ByteReader records(section, ".nvFatBinSegment");
-  std::vector<std::uint64_t> pointers;
+  std::vector<Wrapper> wrappers;
   for (std::uint64_t at = 0; records.holds(at, 16); at += 8) {
-    if (records.u32(at) == wrapper_magic && records.u32(at + 4) == 2) pointers.push_back(at + 8);
+    if (records.u32(at) == wrapper_magic) wrappers.push_back({at + 8, records.u32(at + 4) == 2});
   }
-  return pointers;
+  return wrappers;
 }
 
 bool registers_device_code(std::string_view object) {
@@ -179,7 +189,7 @@ bool registers_device_code(std::string_view object) {
 Binary with_device_code(std::string_view bytes, HostFile host, const ReadOptions& options) {
   std::vector<Container> containers = ContainerFinder(bytes, host, options.threads).find();
   // A container that was overwritten with zeros would otherwise pass for padding.
-  if (const std::size_t expected = count_wrappers(bytes, host); containers.size() < expected) {
+  if (const std::size_t expected = host.wrappers.size(); containers.size() < expected) {
     host.binary.problems.push_back(
         fmt::format("it registers {}, and holds {}", count_of(expected, "fatbin"), containers.size()));
   } else if (containers.empty() && find_host_section(host, ".gnu.lto_") != nullptr &&
@@ -188,6 +198,9 @@ Binary with_device_code(std::string_view bytes, HostFile host, const ReadOptions
         "its device code is hidden by link-time optimisation until it is linked");
   }
   Binary& binary = host.binary;
+  for (const HostSection& section : host.sections) {
+    if (binary.role != Role::object && holds_symbols(section.name)) binary.symbol_bytes += section.size;
+  }
   binary.nvidia = is_made_by_nvidia(binary, section_bytes(bytes, host, ".rsrc"));
   if (binary.nvidia) binary.opened_by_name = parts_opened_by_name(binary.soname, bytes);
   if (const std::string_view bundles = section_bytes(bytes, host, ".hip_fat"); !bundles.empty())

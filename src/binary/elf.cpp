@@ -65,15 +65,15 @@ class ElfReader {
     }
     if (const ElfSegment* segment = find_segment(ElfSegment::dynamic)) read_dynamic(*segment);
     binary_.role = role();
+    binary_.is_signed = is_signed();
     // Where no segment says otherwise, x86 makes the stack executable.
     const ElfSegment* stack = find_segment(ElfSegment::stack);
     binary_.executable_stack =
         stack != nullptr ? stack->executable : binary_.cpu.starts_with('x') && !segments_.empty();
     if (elf_.machine == elf_machine_amd_gpu) binary_.amd_targets = amd_targets_in(elf_.file.bytes());
 
-    HostFile host{.binary = std::move(binary_),
-                  .linked_offsets = linked_offsets(),
-                  .interposable = std::move(interposable_)};
+    HostFile host{
+        .binary = std::move(binary_), .wrappers = wrappers(), .interposable = std::move(interposable_)};
     for (const ElfSection& section : sections_) {
       if (section.content.size() > 0)
         host.sections.push_back({section.name, section.offset, section.content.size()});
@@ -251,20 +251,30 @@ class ElfReader {
     }
   }
 
-  std::vector<std::uint64_t> linked_offsets() const {
+  std::vector<Wrapper> wrappers() const {
     const auto section = std::ranges::find(sections_, ".nvFatBinSegment", &ElfSection::name);
     if (section == sections_.end()) return {};
+    std::vector<Wrapper> found = read_wrappers(section->content.bytes());
     std::map<std::uint64_t, std::uint64_t> pointers;  // Their values, by their own addresses.
-    for (const std::uint64_t at : linked_wrapper_pointers(section->content.bytes())) {
-      pointers[section->address + at] = section->content.u64(at);
+    for (const Wrapper& wrapper : found)
+      pointers[section->address + wrapper.pointer] = section->content.u64(wrapper.pointer);
+    if (std::ranges::any_of(pointers, [](const auto& pointer) { return pointer.second == 0; }))
+      apply_relocations(pointers);
+    for (Wrapper& wrapper : found) {
+      const std::uint64_t address = pointers[section->address + wrapper.pointer];
+      if (const ElfSegment* segment = segment_at(address))
+        wrapper.container = segment->offset + (address - segment->address);
     }
-    if (!pointers.empty()) apply_relocations(pointers);
-    std::vector<std::uint64_t> offsets;
-    for (const auto& [place, address] : pointers) {
-      const ElfSegment* segment = segment_at(address);
-      offsets.push_back(segment != nullptr ? segment->offset + (address - segment->address) : 0);
-    }
-    return offsets;
+    return found;
+  }
+
+  /// ELF has no standard for signatures. Tools put one in a section of its own, or at the end of the file.
+  bool is_signed() const {
+    return elf_.file.bytes().ends_with("~Module signature appended~\n") ||
+           std::ranges::any_of(sections_, [&](const ElfSection& section) {
+             const std::string_view word = section.name.substr(section.name.find_last_of("._") + 1);
+             return role() != Role::object && (word == "sig" || word == "sign" || word == "signature");
+           });
   }
 
   ElfHeader elf_;

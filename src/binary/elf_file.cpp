@@ -40,7 +40,7 @@ ElfHeader read_elf_header(std::string_view bytes) {
   return elf;
 }
 
-std::vector<ElfSection> read_elf_sections(const ElfHeader& elf) {
+std::vector<ElfSection> read_elf_sections(const ElfHeader& elf, std::uint64_t longest_name) {
   const unsigned word = elf.word;
   const std::uint64_t start = elf.file.number(24 + 2 * word, word);
   if (start == 0) return {};
@@ -62,14 +62,15 @@ std::vector<ElfSection> read_elf_sections(const ElfHeader& elf) {
     section.type = table.u32(at + 4);
     section.address = table.number(at + 8 + word, word);
     section.offset = table.number(at + 8 + 2 * word, word);
+    section.size = table.number(at + 8 + 3 * word, word);
     section.link = table.u32(at + 8 + 4 * word);
     if (!takes_room(elf, section.type)) continue;
-    section.content = elf.file.slice(section.offset, table.number(at + 8 + 3 * word, word), "an ELF section");
+    section.content = elf.file.slice(section.offset, section.size, "an ELF section");
   }
   if (names_index == 0) return sections;
   if (names_index >= count) throw Error(Failure::input, "the ELF section names are missing");
   for (std::uint64_t index = 1; index < count; ++index) {
-    sections[index].name = sections[names_index].content.padded_string(table.u32(index * size), 256);
+    sections[index].name = sections[names_index].content.padded_string(table.u32(index * size), longest_name);
   }
   return sections;
 }
@@ -113,7 +114,8 @@ ElfSymbol read_elf_symbol(const ElfHeader& elf, const ElfSection& table, std::ui
   const std::uint64_t at = index * symbol_size(elf);
   const std::uint64_t info = at + (elf.word == 8 ? 4 : 12);
   const ByteReader& bytes = table.content;
-  return {bytes.u32(at), bytes.u8(info), bytes.u8(info + 1), bytes.u16(info + 2)};
+  return {bytes.u32(at), bytes.u8(info), bytes.u8(info + 1), bytes.u16(info + 2),
+          bytes.number(at + elf.word, elf.word)};
 }
 
 ByteReader elf_strings_of(const std::vector<ElfSection>& sections, const ElfSection& table) {

@@ -20,10 +20,11 @@ inline constexpr int elf_machine_cuda = 190;
 struct ElfSection {
   enum Type : std::uint32_t { symbols = 2, no_bits = 8, dynamic_symbols = 11 };
 
-  std::string_view name;  ///< Cut at 256 bytes.
+  std::string_view name;  ///< Cut at the length that the reader was given.
   std::uint32_t type = 0;
   std::uint64_t address = 0;
   std::uint64_t offset = 0;
+  std::uint64_t size = 0;
   std::uint32_t link = 0;
   ByteReader content;  ///< Empty for a section that takes no room in the file.
 };
@@ -43,9 +44,11 @@ struct ElfSymbol {
   std::uint8_t info = 0;
   std::uint8_t other = 0;
   std::uint16_t section = 0;
+  std::uint64_t value = 0;
 
   bool defined() const { return section != 0; }
   bool is_function() const { return (info & 0xF) == 2; }
+  bool is_file() const { return (info & 0xF) == 4; }
   bool is_local() const { return (info >> 4) == 0; }
   bool is_weak() const { return (info >> 4) == 2; }
   bool has_default_visibility() const { return (other & 3) == 0; }
@@ -64,7 +67,7 @@ struct ElfHeader {
 
 /// Needs only the first 64 bytes. These functions throw an input error for what lies outside the file.
 ElfHeader read_elf_header(std::string_view bytes);
-std::vector<ElfSection> read_elf_sections(const ElfHeader& elf);
+std::vector<ElfSection> read_elf_sections(const ElfHeader& elf, std::uint64_t longest_name = 256);
 std::vector<ElfSegment> read_elf_segments(const ElfHeader& elf);
 
 /// Where the later of the two tables ends.

@@ -12,7 +12,6 @@ namespace cuship::binary {
 namespace {
 
 constexpr std::string_view container_signature{"\x50\xED\x55\xBA\x01\x00\x10\x00", 8};
-constexpr std::uint64_t container_header_size = 16;
 constexpr std::uint64_t least_entry_header = 64;
 
 constexpr std::uint64_t flag_debug = 0x2;
@@ -155,6 +154,23 @@ std::vector<Container> read_containers(std::string_view file, std::uint64_t offs
     offset += containers.emplace_back(read_container(area, offset)).size;
   }
   return containers;
+}
+
+std::string container_header(std::uint64_t entry_bytes) {
+  std::string header(container_signature);
+  for (int shift = 0; shift < 64; shift += 8) header += static_cast<char>(entry_bytes >> shift);
+  return header;
+}
+
+std::vector<std::string_view> entries_of(const Module& module, std::string_view file) {
+  const ByteReader bytes(file, "the file");
+  std::vector<std::string_view> entries;
+  std::uint64_t at = module.offset + (module.bare ? 0 : container_header_size);
+  for (const Image& image : module.images) {
+    entries.push_back(bytes.slice(at, image.stored_bytes, "a fatbin entry").bytes());
+    at += image.stored_bytes;
+  }
+  return entries;
 }
 
 SearchResult search_containers(std::string_view file, std::uint64_t offset, std::uint64_t length,

@@ -19,6 +19,7 @@
 namespace cuship::binary {
 
 inline constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
+inline constexpr std::uint64_t container_header_size = 16;
 
 /// A module as its headers give it, with the bytes that were not yet looked into.
 struct Container {
@@ -30,6 +31,12 @@ struct Container {
 /// The containers that fill `length` bytes of `file` from `offset`, with nothing but zeros between them.
 /// Throws an input error on anything else.
 std::vector<Container> read_containers(std::string_view file, std::uint64_t offset, std::uint64_t length);
+
+/// The header of a container whose entries take `entry_bytes`.
+std::string container_header(std::uint64_t entry_bytes);
+
+/// The bytes of each image of `module`, with its header. `file` is the one that the module was read from.
+std::vector<std::string_view> entries_of(const Module& module, std::string_view file);
 
 struct SearchResult {
   std::vector<Container> containers;

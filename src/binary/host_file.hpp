@@ -19,14 +19,16 @@ struct HostSection {
 
 /// A record of .nvFatBinSegment, through which the runtime registers one container:
 /// u32 magic 0x466243B1, u32 version (2 after a device link), a pointer to the container, another pointer.
-inline constexpr std::uint32_t wrapper_magic = 0x466243B1;
+struct Wrapper {
+  std::uint64_t pointer = 0;  ///< Where it keeps its pointer to the container, from the start of its section.
+  bool is_linked = false;     ///< A device link made the container.
+  std::uint64_t container = 0;  ///< Its offset in the file. 0 in an object, whose pointers are not filled in.
+};
 
 struct HostFile {
   Binary binary;                      ///< Without its modules.
   std::vector<HostSection> sections;  ///< Those with content. They lie within the file.
-  /// The offsets of the containers that a device link made. An object, whose pointers are not yet filled in,
-  /// has 0s.
-  std::vector<std::uint64_t> linked_offsets;
+  std::vector<Wrapper> wrappers;
   /// The symbol_hash() of each function that it defines and still asks the loader for, in order.
   std::vector<std::size_t> interposable;
 };
@@ -41,7 +43,7 @@ bool starts_like_pe(std::string_view head);
 bool has_pe_signature(std::string_view bytes);
 bool starts_like_coff_object(std::string_view head);
 
-/// Where the records of version 2 keep their pointer to the container, as offsets into `section`.
-std::vector<std::uint64_t> linked_wrapper_pointers(std::string_view section);
+/// The records in that section, without their `container`.
+std::vector<Wrapper> read_wrappers(std::string_view section);
 
 }  // namespace cuship::binary

@@ -1,8 +1,15 @@
 #include "binary/module.hpp"
 
 #include "base/sha256.hpp"
+#include "binary/fatbin.hpp"
 
 namespace cuship::binary {
+
+std::uint64_t Module::stored_bytes() const {
+  std::uint64_t size = bare ? 0 : container_header_size;
+  for (const Image& image : images) size += image.stored_bytes;
+  return size;
+}
 
 std::string mark_of(const std::vector<std::string_view>& images) {
   Sha256 hash;

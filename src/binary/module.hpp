@@ -64,7 +64,8 @@ struct Module {
   /// In the section that nvcc fills, so the CUDA runtime registers it at load. The others are data that the
   /// program's own code may or may not hand to the driver.
   bool registered = true;
-  bool bare = false;  ///< A cubin or a PTX text, with no container around it.
+  bool has_wrapper = false;  ///< The file is seen to hold the record through which it is registered.
+  bool bare = false;         ///< A cubin or a PTX text, with no container around it.
   /// False only when the images were read and hold no kernel.
   bool has_kernels = true;
   /// For a linked module, the relocatable ones that went into it, as indexes into Binary::modules. The
@@ -77,6 +78,8 @@ struct Module {
   /// Its kernels whose host functions the file reaches through the loader, which may choose another file's.
   Strings exported_kernels;
 
+  /// What it takes in the file, with its headers.
+  std::uint64_t stored_bytes() const;
   bool operator==(const Module&) const = default;
 };
 

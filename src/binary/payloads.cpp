@@ -1,68 +1,22 @@
 #include "binary/payloads.hpp"
 
 #include <fmt/format.h>
-#include <lz4.h>
 #include <zstd.h>
 
 #include <algorithm>
-#include <climits>
-#include <memory>
 #include <numeric>
 
 #include "base/error.hpp"
 #include "binary/binary.hpp"
 #include "binary/cubin.hpp"
 #include "binary/kernels.hpp"
+#include "binary/unpacker.hpp"
 
 namespace cuship::binary {
 namespace {
 
 /// How much of a cubin may come before the note that holds its source architecture.
 constexpr std::uint64_t furthest_note = std::uint64_t{256} << 20;
-
-/// Real images shrink some 10 to 30 times. The bound keeps the work in proportion to the file's size.
-std::uint64_t plausible_size(std::string_view payload) { return 65536 + 500 * std::uint64_t{payload.size()}; }
-
-class Unpacker {
- public:
-  /// The first `length` bytes of the image, which must not exceed its size. Valid until the next call.
-  std::string_view start_of(const Image& image, std::string_view payload, std::uint64_t length) {
-    if (image.codec == Codec::none) return payload.substr(0, length);
-    if (buffer_.size() < length) buffer_.resize(length);
-    const bool whole = length == image.unpacked_bytes;
-    const std::uint64_t got =
-        image.codec == Codec::lz4 ? unpack_lz4(payload, length) : unpack_zstd(payload, length, whole);
-    if (got != length) {
-      throw Error(Failure::input, fmt::format("its {} data does not unpack", to_string(image.codec)));
-    }
-    return {buffer_.data(), length};
-  }
-
- private:
-  std::uint64_t unpack_lz4(std::string_view payload, std::uint64_t length) {
-    const int size = static_cast<int>(std::min<std::size_t>(payload.size(), INT_MAX));
-    const int wanted = static_cast<int>(length);
-    return std::max(0, LZ4_decompress_safe_partial(payload.data(), buffer_.data(), size, wanted, wanted));
-  }
-
-  std::uint64_t unpack_zstd(std::string_view payload, std::uint64_t length, bool whole) {
-    if (!context_) context_.reset(ZSTD_createDCtx());
-    if (whole)
-      return ZSTD_decompressDCtx(context_.get(), buffer_.data(), length, payload.data(), payload.size());
-    ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
-    ZSTD_inBuffer input{payload.data(), payload.size(), 0};
-    ZSTD_outBuffer output{buffer_.data(), length, 0};
-    return ZSTD_isError(ZSTD_decompressStream(context_.get(), &output, &input)) ? 0 : output.pos;
-  }
-
-  std::string buffer_;
-  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{nullptr, ZSTD_freeDCtx};
-};
-
-/// An unknown flag may stand for a codec, so such an image is reported as it is and not opened.
-bool can_open(const Image& image) {
-  return (image.type == ImageType::cubin || image.type == ImageType::ptx) && image.unknown_flags == 0;
-}
 
 class Inspector {
  public:

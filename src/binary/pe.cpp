@@ -21,7 +21,7 @@ constexpr std::string_view bigobj_class{"\xC7\xA1\xBA\xD1\xEE\xBA\xA9\x4B\xAF\x2
 constexpr std::uint64_t coff_section_size = 40;
 constexpr std::size_t most_pe_imports = 4096;
 
-enum PeDirectory : unsigned { exports = 0, imports = 1, delayed_imports = 13, dotnet = 14 };
+enum PeDirectory : unsigned { exports = 0, imports = 1, certificates = 4, delayed_imports = 13, dotnet = 14 };
 
 struct CoffSection : HostSection {
   std::uint64_t address = 0;
@@ -100,11 +100,13 @@ class PeReader {
   }
 
   HostFile read() {
-    HostFile host{.sections = {sections_.begin(), sections_.end()}, .linked_offsets = linked_offsets()};
+    HostFile host{.sections = {sections_.begin(), sections_.end()}, .wrappers = wrappers()};
     Binary& binary = host.binary;
     binary.format = Format::pe;
     binary.role = (header_.u16(18) & 0x2000) != 0 ? Role::shared_library : Role::executable;
     binary.os = Os::windows;
+    binary.is_signed = directory(PeDirectory::certificates) != 0;
+    binary.checksum_offset = optional_.bytes().data() - file_.bytes().data() + 64;
     if (!suits_any_cpu()) binary.cpu = coff_cpu(header_.u16(0));
     read_exports(binary);
     read_imports(binary, PeDirectory::imports, 20, 12);
@@ -184,17 +186,17 @@ class PeReader {
     }
   }
 
-  std::vector<std::uint64_t> linked_offsets() const {
+  std::vector<Wrapper> wrappers() const {
     const CoffSection* section = find_wrappers(sections_);
     if (section == nullptr || !wide_) return {};
-    const ByteReader wrappers = file_.slice(section->offset, section->size, ".nvFatBinSegment");
-    std::vector<std::uint64_t> offsets;
-    for (const std::uint64_t at : linked_wrapper_pointers(wrappers.bytes())) {
-      const std::uint64_t address = wrappers.u64(at) - optional_.u64(24);
-      const CoffSection* target = section_at(address);
-      offsets.push_back(target != nullptr ? target->offset + (address - target->address) : 0);
+    const ByteReader records = file_.slice(section->offset, section->size, ".nvFatBinSegment");
+    std::vector<Wrapper> found = read_wrappers(records.bytes());
+    for (Wrapper& wrapper : found) {
+      const std::uint64_t address = records.u64(wrapper.pointer) - optional_.u64(24);
+      if (const CoffSection* target = section_at(address))
+        wrapper.container = target->offset + (address - target->address);
     }
-    return offsets;
+    return found;
   }
 
   ByteReader file_;
@@ -242,9 +244,8 @@ HostFile read_coff_object(std::string_view bytes) {
   HostFile host{.sections = {sections.begin(), sections.end()}};
   host.binary = {.format = Format::coff, .role = Role::object, .os = Os::windows};
   host.binary.cpu = coff_cpu(file.u16(big ? 6 : 0));
-  if (const CoffSection* section = find_wrappers(sections)) {
-    host.linked_offsets.resize(linked_wrapper_pointers(bytes.substr(section->offset, section->size)).size());
-  }
+  if (const CoffSection* section = find_wrappers(sections))
+    host.wrappers = read_wrappers(bytes.substr(section->offset, section->size));
   return host;
 }
 

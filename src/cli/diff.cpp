@@ -14,7 +14,6 @@
 namespace cuship::cli {
 namespace {
 
-using manifest::AmountChange;
 using manifest::Diff;
 using manifest::GpuSupport;
 

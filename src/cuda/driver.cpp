@@ -73,6 +73,19 @@ std::optional<std::size_t> choose_image(const std::vector<Target>& images, int c
   return chosen;
 }
 
+bool may_run_on(const Target& target, int capability) {
+  const int number = target.arch.number;
+  const auto is_thor = [](int each) { return each == 101 || each == 110; };
+  return runs_on(target, capability) || (is_thor(number) && is_thor(capability)) ||
+         (number < capability && number / 10 == capability / 10 && target.arch.suffix != Suffix::a);
+}
+
+bool is_surely_preferred(const Target& challenger, const Target& other) {
+  return is_preferred(challenger, other) &&
+         (challenger.kind != other.kind || challenger.arch.suffix == other.arch.suffix ||
+          challenger.arch.number < 100);
+}
+
 Arch fullest_arch(int capability) { return {capability, capability >= 90 ? Suffix::a : Suffix::none}; }
 
 }  // namespace cuship::cuda

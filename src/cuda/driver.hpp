@@ -34,6 +34,14 @@ bool is_preferred(const Target& challenger, const Target& earlier);
 /// The index of the image that the driver takes from one module, if the GPU can use any.
 std::optional<std::size_t> choose_image(const std::vector<Target>& images, int capability);
 
+/// Whether the driver might take the image on this GPU. It is wider than runs_on(), which counts only on what
+/// NVIDIA promises: a Jetson may well load the cubin of a desktop GPU of its generation.
+bool may_run_on(const Target& target, int capability);
+
+/// Whether is_preferred() holds by a measurement or by NVIDIA's word. How the suffixes rank from Blackwell on
+/// is only assumed.
+bool is_surely_preferred(const Target& challenger, const Target& other);
+
 /// The target with everything that this GPU offers: 86, or 90a where there is a suffixed one.
 Arch fullest_arch(int capability);
 

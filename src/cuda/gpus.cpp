@@ -46,8 +46,28 @@ bool is_tegra(std::string_view capability) {
   return facts != nullptr && facts->family == "Tegra";
 }
 
+std::string generation_of(int capability) {
+  const GpuFacts* facts = find_gpu_facts(capability);
+  return facts != nullptr ? lower(facts->family) : "sm" + std::to_string(capability);
+}
+
+std::vector<int> gpus_of_platform(std::string_view cpu, Os os) {
+  std::vector<int> gpus;
+  for (const GpuFacts& facts : known_gpus()) {
+    if (can_be_in(facts.capability, cpu, os) && (facts.has_products || !facts.isolated))
+      gpus.push_back(facts.capability);
+  }
+  return gpus;
+}
+
 std::string capability_text(int capability) {
   return std::to_string(capability / 10) + "." + std::to_string(capability % 10);
+}
+
+Strings capability_texts(const std::vector<int>& capabilities) {
+  Strings texts;
+  std::ranges::transform(capabilities, std::back_inserter(texts), capability_text);
+  return texts;
 }
 
 std::optional<int> parse_capability(std::string_view text) {

@@ -37,8 +37,14 @@ bool can_be_in(int capability, std::string_view cpu, Os os);
 /// Whether a capability, such as "8.7", is that of a Tegra.
 bool is_tegra(std::string_view capability);
 
+/// Its family in lower case, such as "ampere". A capability that the table lacks is one of its own: "sm130".
+std::string generation_of(int capability);
+/// The known GPUs that such a machine can have, less those that are only a target of nvcc.
+std::vector<int> gpus_of_platform(std::string_view cpu, Os os);
+
 /// "8.6"
 std::string capability_text(int capability);
+Strings capability_texts(const std::vector<int>& capabilities);
 /// Reads "8.6", whether or not the table has it.
 std::optional<int> parse_capability(std::string_view text);
 /// "9.0 (Hopper: H100, H200, GH200)"

@@ -8,7 +8,6 @@
 
 #include "audit/loader/system_libraries.hpp"
 #include "cuda/gpus.hpp"
-#include "manifest/diff_names.hpp"
 
 namespace cuship::manifest {
 namespace {
@@ -158,22 +157,6 @@ Findings check_library_rises(const Diff& diff, const std::optional<Version>& all
   check("libstdcxx-floor-rose", "libstdc++ (GLIBCXX)", diff.before.libstdcxx, diff.after.libstdcxx,
         oldest.glibcxx, allowed && (!allowed_system || diff.after.libstdcxx <= allowed_system->glibcxx));
   return findings;
-}
-
-/// Pairs the amounts by name, in the order of `before`, with the new ones at the end.
-std::vector<AmountChange> pair_amounts(const Amounts& before, const Amounts& after) {
-  std::vector<AmountChange> changes;
-  std::map<std::string, std::size_t> rows;
-  for (const auto& [amounts, side] :
-       {std::pair(&before, &AmountChange::before), std::pair(&after, &AmountChange::after)}) {
-    for (const auto& [name, amount] : *amounts) {
-      const auto [row, is_new] = rows.emplace(name, changes.size());
-      if (is_new) changes.push_back({name});
-      std::optional<double>& total = changes[row->second].*side;
-      total = total.value_or(0) + amount;
-    }
-  }
-  return changes;
 }
 
 std::vector<AmountChange> compare_files(const Snapshot& before, const Snapshot& after) {

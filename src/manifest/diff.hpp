@@ -30,16 +30,6 @@ struct GpuChange {
 /// "gained", "lost", "to-jit", "to-native" or "changed"
 std::string_view to_string(GpuChange::Kind kind);
 
-/// Unset where the thing does not exist.
-struct AmountChange {
-  std::string name;
-  std::optional<double> before;
-  std::optional<double> after;
-  bool other_content = false;  ///< For a file of the same size.
-
-  double growth() const { return after.value_or(0) - before.value_or(0); }
-};
-
 struct Diff {
   Snapshot before;
   Snapshot after;

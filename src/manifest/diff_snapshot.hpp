@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "audit/report.hpp"
+#include "base/amounts.hpp"
 #include "base/files.hpp"
 
 namespace cuship::manifest {
@@ -23,9 +24,6 @@ struct GpuSupport {
   bool runs() const { return status == audit::Status::native || status == audit::Status::jit; }
   bool operator==(const GpuSupport&) const = default;
 };
-
-/// Names with their sizes or times, in the order to show them.
-using Amounts = std::vector<std::pair<std::string, double>>;
 
 struct Snapshot {
   std::string name;

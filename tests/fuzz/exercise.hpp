@@ -7,6 +7,9 @@
 
 #include "base/error.hpp"
 #include "binary/binary.hpp"
+#include "binary/fatbin.hpp"
+#include "binary/functions.hpp"
+#include "binary/source_names.hpp"
 
 namespace cuship::test {
 
@@ -27,6 +30,24 @@ inline void check_invariants(const binary::Binary& file, std::string_view bytes)
   }
 }
 
+/// Reads what `cuship size` does of the images that are not compressed.
+inline void read_functions(const binary::Binary& file, std::string_view bytes) {
+  try {
+    binary::source_names_in_symbol_table(bytes);
+    for (const binary::Module& module : file.modules) {
+      for (const std::string_view entry : binary::entries_of(module, bytes)) {
+        const std::size_t cubin = entry.find("\177ELF");
+        const binary::ImageContents contents =
+            cubin < 256 ? binary::cubin_contents(entry.substr(cubin)) : binary::ptx_contents(entry);
+        for (const binary::Function& function : contents.functions)
+          binary::source_name_in_symbol(function.symbol);
+      }
+    }
+  } catch (const Error& error) {
+    require(error.failure() == Failure::input, "bad input was blamed on the system");
+  }
+}
+
 /// Whether `bytes` read as a binary with no problem. Anything but an input error escapes.
 inline bool reads_cleanly(std::string_view bytes) {
   try {
@@ -34,6 +55,7 @@ inline bool reads_cleanly(std::string_view bytes) {
     if (!file) return false;
     require(binary::may_be_binary(bytes.substr(0, binary::sniff_size)), "a scan would pass over this binary");
     check_invariants(*file, bytes);
+    read_functions(*file, bytes);
     return file->problems.empty();
   } catch (const Error& error) {
     require(error.failure() == Failure::input, "bad input was blamed on the system");

@@ -7,12 +7,6 @@
 namespace cuship::audit {
 namespace {
 
-Json capabilities_json(const std::vector<int>& gpus) {
-  Json list = Json::array();
-  for (const int gpu : gpus) list.push_back(cuda::capability_text(gpu));
-  return list;
-}
-
 Json verdict_json(const Verdict& verdict) {
   Json row = {{"cc", cuda::capability_text(verdict.gpu)},
               {"status", to_string(verdict.status)},
@@ -71,8 +65,8 @@ Json suggestion_json(const Suggestion& suggestion) {
   return {{"archs", cuda::to_strings(suggestion.archs)},
           {"native_archs", cuda::to_strings(suggestion.native_archs)},
           {"cost", compile_cost(cuda::targets_of(suggestion.archs))},
-          {"unserved", capabilities_json(suggestion.unserved)},
-          {"degraded", capabilities_json(suggestion.degraded)},
+          {"unserved", cuda::capability_texts(suggestion.unserved)},
+          {"degraded", cuda::capability_texts(suggestion.degraded)},
           {"unused", unused}};
 }
 

@@ -1,10 +1,12 @@
-#include "manifest/diff_names.hpp"
+#include "base/amounts.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/library_name.hpp"
+#include "base/text.hpp"
 
-namespace cuship::manifest {
+namespace cuship {
 namespace {
 
 /// The files less the one folder that holds them all, or as they are if there is no such folder.
@@ -39,6 +41,21 @@ std::ptrdiff_t names_in_common(const Amounts& before, const Amounts& after) {
 
 }  // namespace
 
+std::vector<AmountChange> pair_amounts(const Amounts& before, const Amounts& after) {
+  std::vector<AmountChange> changes;
+  std::map<std::string, std::size_t> rows;
+  for (const auto& [amounts, side] :
+       {std::pair(&before, &AmountChange::before), std::pair(&after, &AmountChange::after)}) {
+    for (const auto& [name, amount] : *amounts) {
+      const auto [row, is_new] = rows.emplace(name, changes.size());
+      if (is_new) changes.push_back({name});
+      std::optional<double>& total = changes[row->second].*side;
+      total = total.value_or(0) + amount;
+    }
+  }
+  return changes;
+}
+
 void align_file_names(Amounts& before, Amounts& after) {
   const Amounts old_spellings[] = {before, without_top_folder(before)};
   const Amounts new_spellings[] = {after, without_top_folder(after)};
@@ -57,4 +74,4 @@ void align_file_names(Amounts& before, Amounts& after) {
   }
 }
 
-}  // namespace cuship::manifest
+}  // namespace cuship
