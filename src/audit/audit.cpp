@@ -20,7 +20,8 @@ namespace {
 
 std::vector<int> gpus_to_report(const Request& request, const std::vector<Code>& codes) {
   std::set<int> gpus(request.gpus.begin(), request.gpus.end());
-  if (request.only_promised && !gpus.empty()) return {gpus.begin(), gpus.end()};
+  gpus.insert(request.only_gpus.begin(), request.only_gpus.end());
+  if (!request.only_gpus.empty()) return {gpus.begin(), gpus.end()};
   for (const cuda::GpuFacts& facts : cuda::known_gpus()) gpus.insert(facts.capability);
   // A target newer than the table still gets its row.
   for (const Code& code : codes) {
@@ -170,6 +171,13 @@ bool is_minor_row(const Verdict& verdict) {
   if (verdict.gpu < 50) return !verdict.image;
   const bool has_own_code = verdict.image && verdict.image->arch.number == verdict.gpu;
   return (facts->isolated || !facts->has_products) && !has_own_code;
+}
+
+Request narrowed_to(Request request, const std::vector<int>& gpus) {
+  std::erase_if(request.gpus, [&](int gpu) { return !has(gpus, gpu); });
+  request.only_gpus = gpus;
+  request.archs.clear();
+  return request;
 }
 
 Report audit_list(const Request& request) {

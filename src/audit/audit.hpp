@@ -48,12 +48,15 @@ struct Request {
   Location location;  ///< Where the promise is written, for findings that have no better place.
 
   bool uses_cuda = true;       ///< False: having no device code is as it should be.
-  bool only_promised = false;  ///< False: the report has a row for every known GPU.
+  std::vector<int> only_gpus;  ///< Those that get a row, with the promised ones. Empty: every known GPU does.
   Strings dispatching;         ///< Globs for files that, like NVIDIA's libraries, pick kernels at run time.
   Strings alternatives;        ///< Each is a glob for files of which the program picks one.
   /// What the project would not keep in a list, so not to be suggested.
   std::vector<cuda::Arch> unbuildable;
 };
+
+/// The request for a part of a release that keeps only the code of `gpus`.
+Request narrowed_to(Request request, const std::vector<int>& gpus);
 
 /// What the list would give. Whether the toolkit can compile it is for plan::pin_variant to say.
 /// The report's findings include those of the gate search, and have the acceptances applied.

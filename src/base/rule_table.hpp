@@ -27,7 +27,7 @@ inline constexpr Row rows[] = {
     {"", error | warning},  // A plain error, such as bad input.
 
     // GPU coverage
-    {"gpu-uncovered", error | acceptable},
+    {"gpu-uncovered", error | warning | acceptable},
     {"ptx-driver", error | warning | acceptable},
     {"compression-driver", error | warning | acceptable},
     {"toolkit-driver", error | warning | acceptable},
@@ -124,7 +124,7 @@ inline constexpr Row rows[] = {
     {"install-failed", error},
     {"stage-unmatched", error | warning},
     {"stage-collision", error},
-    {"smoke-failed", error | acceptable},
+    {"smoke-failed", error | note | acceptable},
     {"hook-failed", error},
     {"not-released", error | note | acceptable},
     {"name-taken", error},
@@ -158,6 +158,16 @@ inline constexpr Row rows[] = {
     {"zstd-threads", warning},
     {"links-flattened", note},
     {"wheel-in-archive", note},
+
+    // Size
+    {"part-differs", error},
+    {"left-whole", note},
+    {"other-generations", note},
+    {"twin-arch", note},
+    {"repeated-kernels", note},
+    {"unused-image", note},
+    {"bundled-libraries", note},
+    {"debug-symbols", note},
 
     // Verifying and reproducing
     {"asset-missing", error},

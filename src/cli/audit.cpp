@@ -90,7 +90,7 @@ Report audit_release(const Strings& names, const Arguments& arguments) {
   Request request;
   audit::LoaderOptions load;
   if (variant) take_promise_of(*variant, toolkit_of(inventory), request, load);
-  if (manifest) add_from_manifest(*manifest, request, load);
+  if (manifest) add_from_manifest(*manifest, paths, arguments, request, load);
   if (arguments.flag("--profile")) request.gpus.clear();
   request.name.clear();
   Findings notes = read_audit_request(arguments, request);
@@ -114,16 +114,6 @@ std::vector<Report> audit_given_paths(const Arguments& arguments) {
   for (const std::string& path : arguments.values("PATH"))
     reports.push_back(audit_release({path}, arguments));
   return reports;
-}
-
-/// Returns whether it went to standard output.
-bool write_document(const std::string& file, const std::string& text) {
-  if (file == "-") {
-    print(text);
-    return true;
-  }
-  write_named_file(to_path(file), text);
-  return false;
 }
 
 void show_reports(const std::vector<Report>& whole, AuditMode mode, const Arguments& arguments) {

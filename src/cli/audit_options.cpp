@@ -28,16 +28,11 @@ std::optional<Os> os_option(const Arguments& arguments) {
 }
 
 void read_promise(const Arguments& arguments, audit::Request& request) {
-  Strings names = listed_values(arguments, "--gpus");
-  if (std::erase(names, "host") > 0) {
-    const host::GpuReport host = host::probe_gpus();
-    for (const host::Gpu& gpu : host.gpus) names.push_back(gpu.capability);
-    request.driver = host.driver.part(0);
+  const NamedGpus named = read_gpus_option(arguments);
+  if (!named.gpus.empty()) request.only_gpus = request.gpus = named.gpus;
+  if (named.host_driver) {
+    request.driver = named.host_driver;
     if (request.name.empty()) request.os = host::this_os();
-  }
-  if (!names.empty()) {
-    request.gpus = cuda::resolve_gpus(names);
-    request.only_promised = true;
   }
   if (const auto driver =
           arguments.version("--driver", 300, 9999, 1, "a driver's version, such as 580 or 580.65.06")) {
@@ -64,14 +59,6 @@ Findings read_compiler_settings(const Arguments& arguments, audit::Request& requ
   return {};
 }
 
-void read_gates(const Arguments& arguments, audit::Gates& gates) {
-  for (const std::string& text : listed_values(arguments, "--gates")) {
-    const auto value = cuda::parse_arch_value(text);
-    if (!value) throw bad_value("--gates", text, "values of __CUDA_ARCH__, such as 800,890");
-    if (!has(gates.list, audit::threshold_gate(*value))) gates.list.push_back(audit::threshold_gate(*value));
-  }
-}
-
 void refuse_options(const Arguments& arguments, const Strings& names, const std::string& why,
                     const std::string& fix) {
   for (const std::string& name : names) {
@@ -96,7 +83,7 @@ std::vector<Option> audit_options() {
       {"--profile", "NAME", "The promise of this profile; without paths, also its list"},
       {"--accept", "RULE[:GLOB]", "Live with this rule's findings, or with those about these files", true},
       {"--strict", "", "Fail on warnings too"},
-      {"--gates", "LIST", "Values of __CUDA_ARCH__ at which the code changes", true},
+      gates_option(),
       {"--compile-commands", "FILE", "Find the gates in the source, from this compile_commands.json"},
       {"--suggest", "", "Give the cheapest list that keeps the promise"},
       {"--no-jit", "", "With --suggest: native code for every promised GPU"},
@@ -107,8 +94,8 @@ std::vector<Option> audit_options() {
       {"--companion", "PATH", "An archive or folder that is unpacked over the audited one", true},
       {"--standalone", "",
        "Lone files, wheels and conda packages too must ship the libraries that they need"},
-      {"--max-unpacked", "SIZE", "The most to read out of one archive (default: 64GiB)"},
-      {"--max-entries", "N", "The most entries in one archive or folder (default: 1000000)"},
+      max_unpacked_option(),
+      max_entries_option(),
       matrix_option(),
       {"--variant", "NAMES",
        "Audit only these variants of the matrix; with paths, check those against one's promise", true},
@@ -163,6 +150,22 @@ Strings listed_values(const Arguments& arguments, const std::string& name) {
   return values;
 }
 
+NamedGpus read_gpus_option(const Arguments& arguments) {
+  Strings names = listed_values(arguments, "--gpus");
+  if (std::erase(names, "host") == 0) return {cuda::resolve_gpus(names)};
+  const host::GpuReport host = host::probe_gpus();
+  for (const host::Gpu& gpu : host.gpus) names.push_back(gpu.capability);
+  return {cuda::resolve_gpus(names), host.driver.part(0)};
+}
+
+void read_gates(const Arguments& arguments, audit::Gates& gates) {
+  for (const std::string& text : listed_values(arguments, "--gates")) {
+    const auto value = cuda::parse_arch_value(text);
+    if (!value) throw bad_value("--gates", text, "values of __CUDA_ARCH__, such as 800,890");
+    if (!has(gates.list, audit::threshold_gate(*value))) gates.list.push_back(audit::threshold_gate(*value));
+  }
+}
+
 Findings read_audit_request(const Arguments& arguments, audit::Request& request) {
   read_promise(arguments, request);
   Findings notes = read_compiler_settings(arguments, request);
@@ -201,15 +204,18 @@ void read_loader_options(const Arguments& arguments, audit::LoaderOptions& optio
   if (const auto glibc = arguments.version("--glibc", 2, 9, 2, "a version of glibc, such as 2.28"))
     options.glibc = glibc;
   if (const auto os = os_option(arguments)) options.os = os;
-  for (const std::string& path : arguments.values("--companion")) {
-    const audit::Inventory companion = audit::scan({to_path(path)}, read_scan_options(arguments));
-    if (!companion.findings.empty()) throw Error(Failure::input, companion.findings);
-    for (const audit::InventoryFile& file : companion.files) {
-      options.companion.push_back(file.inner_path);
-      if (file.binary) options.companion_libraries.push_back(*file.binary);
-    }
-    for (const audit::InventoryLink& link : companion.links) options.companion.push_back(link.inner_path);
+  for (const std::string& path : arguments.values("--companion"))
+    add_companion(to_path(path), arguments, options);
+}
+
+void add_companion(const fs::path& path, const Arguments& arguments, audit::LoaderOptions& options) {
+  const audit::Inventory companion = audit::scan({path}, read_scan_options(arguments));
+  if (!companion.findings.empty()) throw Error(Failure::input, companion.findings);
+  for (const audit::InventoryFile& file : companion.files) {
+    options.companion.push_back(file.inner_path);
+    if (file.binary) options.companion_libraries.push_back(*file.binary);
   }
+  for (const audit::InventoryLink& link : companion.links) options.companion.push_back(link.inner_path);
 }
 
 }  // namespace cuship::cli

@@ -46,6 +46,7 @@ void take_promise_of(const config::Variant& variant, const std::optional<Version
   pins.gpus = variant.gpus;
   if (pins.gpus.empty() && variant.profile)
     pins.gpus = nearest_pin(*variant.profile, pins.cuda ? pins.cuda : built_with).gpus;
+  pins.gpus = variant.with_split_gpus(pins.gpus);
   request = checks::request_for(variant, pins);
   load.external = variant.external;
   load.glibc = variant.glibc;

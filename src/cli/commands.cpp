@@ -9,6 +9,7 @@ Subcommand build_command();
 Subcommand exec_command();
 Subcommand cache_command();
 Subcommand audit_command();
+Subcommand size_command();
 Subcommand pack_command();
 Subcommand verify_command();
 Subcommand diff_command();
@@ -26,6 +27,7 @@ std::vector<Subcommand> all_commands() {
   commands.push_back(exec_command());
   commands.push_back(cache_command());
   commands.push_back(audit_command());
+  commands.push_back(size_command());
   commands.push_back(pack_command());
   commands.push_back(verify_command());
   commands.push_back(diff_command());

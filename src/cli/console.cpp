@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/redaction.hpp"
 #include "base/system.hpp"
 #include "base/utf8.hpp"
@@ -46,6 +47,11 @@ void print_exactly(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw Error(Failure::system, "cannot write to standard output", "check the free space where it goes");
   }
+}
+
+bool write_document(const std::string& file, const std::string& text) {
+  file == "-" ? print(text) : write_named_file(to_path(file), text);
+  return file == "-";
 }
 
 void say(std::string_view line) {

@@ -21,6 +21,10 @@ void print(std::string_view text);
 /// The same for a file's text, of which not a byte may change.
 void print_exactly(std::string_view text);
 
+/// Writes a report to the file that the user has named or, for "-", prints it. Returns whether it was
+/// printed.
+bool write_document(const std::string& file, const std::string& text);
+
 /// Writes one line to standard error, above the live line if there is one. Safe from any thread.
 void say(std::string_view line);
 void say(const Findings& findings);

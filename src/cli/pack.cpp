@@ -10,9 +10,12 @@
 #include "base/stopwatch.hpp"
 #include "base/system.hpp"
 #include "binary/loader_name.hpp"
+#include "cli/audit_options.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/pack_gpus.hpp"
 #include "host/machine.hpp"
+#include "size/savings.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -23,6 +26,7 @@ struct PackRequest {
   archive::ListOptions list;
   archive::WriteOptions write;
   std::optional<std::uint64_t> budget;
+  std::vector<int> gpus;  ///< Empty: all the device code is kept.
 };
 
 /// The names that `outputs` have within `folder`, so that an archive never holds an earlier one.
@@ -58,14 +62,15 @@ PackRequest pack_request(const Arguments& arguments) {
   request.write.prefix = arguments.value("--prefix").value_or("");
   request.write.effort = archive::parse_effort(arguments.value("--effort").value_or("default"));
   request.write.timestamp = archive::parse_source_date(get_env("SOURCE_DATE_EPOCH").value_or(""));
-  request.write.verify = arguments.flag("--verify");
+  request.write.verify = arguments.flag("--verify") || arguments.flag("--gpus");
   request.write.hash = arguments.flag("--json");
   request.write.on_progress = [](double fraction) { show_live("packing " + progress_bar(fraction)); };
 
-  if (const auto size = arguments.value("--max-size")) {
-    request.budget = parse_size(*size);
+  request.gpus = read_gpus_option(arguments).gpus;
+  if (const auto limit = arguments.value("--max-size")) {
+    request.budget = parse_size(*limit);
     if (!request.budget)
-      throw Error(Failure::input, "'" + *size + "' is not a size", "write it as 500M or 1.5GiB");
+      throw Error(Failure::input, "'" + *limit + "' is not a size", "write it as 500M or 1.5GiB");
   }
   return request;
 }
@@ -77,6 +82,7 @@ Findings pack_size_findings(const archive::Written& written, const archive::Entr
   for (Finding& finding : findings) {
     if (finding.rule == "asset-too-large") finding.set_severity(Severity::warning);
   }
+  size::point_to_largest_saving(findings, written.path);
   return findings;
 }
 
@@ -97,7 +103,15 @@ Json pack_json(const archive::Entries& entries, const std::vector<archive::Writt
 int run_pack(const Arguments& arguments) {
   const Stopwatch stopwatch;
   const PackRequest request = pack_request(arguments);
-  auto [entries, findings] = archive::list_folder(request.folder, request.list);
+  archive::Entries found = archive::read_folder(request.folder);
+  std::optional<TempFolder> thinned;
+  const Findings of_thinning =
+      request.gpus.empty() || found.empty()
+          ? Findings{}
+          : thin_entries(found, request.folder, request.gpus, thinned.emplace().path(),
+                         {.threads = request.write.threads, .keep = request.list.keep});
+  auto [entries, findings] = archive::arrange(std::move(found), request.list);
+  append(findings, of_thinning);
   if (entries.empty()) {
     throw Error(Failure::input, "the folder is empty", "name the folder that holds the release",
                 {to_text(request.folder)});
@@ -134,6 +148,9 @@ Subcommand pack_command() {
             .help = "An archive to write: .zip, .tar.gz, .tar.zst, .tar.xz or .tar; may be repeated",
             .repeats = true,
             .required = true},
+           {"--gpus", "LIST",
+            "Keep only the device code that these GPUs would load: capabilities, product names or host",
+            true},
            {"--prefix", "NAME", "Put every member under this folder"},
            {"--threads", "N", "Compress on this many threads (default: every usable core)"},
            {"--effort", "LEVEL", "fast, default or best"},
@@ -146,7 +163,8 @@ Subcommand pack_command() {
            json_option()},
       .examples = {"cuship pack stage -o demo.tar.zst",
                    "cuship pack stage -o demo.zip -o demo.tar.gz --prefix demo-1.0 --verify",
-                   "cuship pack stage -o demo.zip --flatten-links"},
+                   "cuship pack stage -o demo.zip --flatten-links",
+                   "cuship pack stage -o demo-ada.tar.zst --gpus 8.9"},
       .run = run_pack};
 }
 

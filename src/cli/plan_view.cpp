@@ -4,6 +4,7 @@
 
 #include "base/columns.hpp"
 #include "base/redaction.hpp"
+#include "cuda/gpus.hpp"
 #include "plan/outputs.hpp"
 #include "plan/spelling.hpp"
 
@@ -50,6 +51,9 @@ Json artifact_json(const plan::Artifact& artifact) {
   for (const fs::path& file : artifact.files) files.push_back(to_text(file));
   return {{"name", artifact.name},
           {"kind", to_string(artifact.kind)},
+          {"part", artifact.is_part() ? Json{{"name", artifact.part.name},
+                                             {"gpus", cuda::capability_texts(artifact.part.gpus)}}
+                                      : Json()},
           {"folder", to_text(artifact.stage)},
           {"stage", rules},
           {"takes", artifact.takes},
@@ -80,9 +84,7 @@ std::string plan_text(const plan::Plan& plan) {
   std::erase_if(unset, [&](const std::string& name) { return plan.env.contains(name); });
   if (!unset.empty()) rows.push_back({"unset", join(unset, " ")});
   for (const plan::Step& step : plan::steps_of(plan, plan.parallelism.jobs)) add_step_rows(rows, step, os);
-  for (const plan::Artifact& artifact : plan.artifacts) {
-    for (const plan::Step& hook : artifact.hooks) add_step_rows(rows, hook, os);
-  }
+  for (const plan::Step& hook : plan.artifacts.front().hooks) add_step_rows(rows, hook, os);
   return plan.variant.name + "\n" + columns(rows, "  ");
 }
 

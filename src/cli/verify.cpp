@@ -14,7 +14,7 @@ int run_verify(const Arguments& arguments) {
   Findings findings = manifest::recover_release_folders(places);
   Strings checked;
   for (const std::string& name : arguments.values("MANIFEST")) {
-    const manifest::Manifest manifest = manifest::read_manifest(to_path(name), manifest::Part::provenance);
+    const manifest::Manifest manifest = manifest::read_manifest(to_path(name), manifest::Section::provenance);
     const auto folder = arguments.value("--dir");
     append(findings,
            manifest::verify_release(manifest, folder ? to_path(*folder) : to_path(name).parent_path()));

@@ -9,6 +9,7 @@
 #include "config/secrets.hpp"
 #include "config/variables.hpp"
 #include "config/variant_keys.hpp"
+#include "cuda/gpus.hpp"
 #include "cuda/toolkits.hpp"
 
 namespace cuship::config {
@@ -245,6 +246,11 @@ std::optional<std::string> Variant::cmake_value(std::string_view variable) const
     if (cmake_name(key) == variable) return value;
   }
   return std::nullopt;
+}
+
+Strings Variant::with_split_gpus(Strings promised) const {
+  for (const GpuGroup& group : split) promised.insert(promised.end(), group.gpus.begin(), group.gpus.end());
+  return cuda::capability_texts(cuda::resolve_gpus(promised));
 }
 
 bool Variant::may_cross_compile() const {

@@ -64,6 +64,13 @@ struct ExtraArchive {
   Location location;
 };
 
+/// GPUs that get a download of their own, with only their code.
+struct GpuGroup {
+  std::string name;
+  Strings gpus;  ///< Capabilities ("8.9").
+  Location location;
+};
+
 enum class Bundling { none, same_archive, companion };
 
 enum class BuildKind {
@@ -131,7 +138,9 @@ struct Variant {
   Strings smoke;
   std::string archive_name;  ///< With variables. Empty: PROJECT-VERSION-VARIANT.
   std::vector<ExtraArchive> archives;
-  Strings formats;  ///< Extensions without the dot. Never empty.
+  bool splits_by_generation = false;
+  std::vector<GpuGroup> split;  ///< Empty with `splits_by_generation`.
+  Strings formats;              ///< Extensions without the dot. Never empty.
   std::string prefix;
   std::string effort = "default";  ///< fast, default or best
   bool flatten_links = false;
@@ -166,6 +175,8 @@ struct Variant {
   }
   /// Whether it says enough that it could be built on a machine with another CPU.
   bool may_cross_compile() const;
+  /// `promised`, and the GPUs that `split` names, which are a promise too. Oldest first.
+  Strings with_split_gpus(Strings promised) const;
   bool releases_wheels() const { return has(formats, wheel_format); }
 };
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
+#include "config/cuda_values.hpp"
 #include "config/release_names.hpp"
 
 namespace cuship::config {
@@ -57,6 +60,26 @@ ExtraArchive as_extra_archive(const YamlNode& node, Mistakes& mistakes) {
   return archive;
 }
 
+/// The name also ends that of a wheel's package, which allows fewer characters than a file's.
+GpuGroup as_gpu_group(const YamlNode& node, Mistakes& mistakes) {
+  const char* example = "write 'split: generations', or groups such as [{name: ada, gpus: [\"8.9\"]}]";
+  if (node.kind != YamlNode::Kind::map)
+    throw mistake_at(node, fmt::format("'{}' is not a way to split", node.text), example);
+  const Fields fields = fields_of(node, {"name", "gpus"}, "a part", mistakes);
+  if (!fields.contains("name") || !fields.contains("gpus"))
+    throw mistake_at(node, "a part needs a name and its GPUs", example);
+  const YamlNode& name = *fields.at("name");
+  GpuGroup group{as_name(name), {}, node.location};
+  if (contains(group.name, "+") || !is_letter_or_digit(group.name.back())) {
+    throw mistake_at(name, fmt::format("'{}' cannot name a part", group.name),
+                     "use letters, digits and ._- and end with a letter or digit");
+  }
+  Places unused;
+  read_field(fields, "gpus", mistakes,
+             [&](const YamlNode& n) { group.gpus = read_gpus(n, unused, mistakes); });
+  return group;
+}
+
 }  // namespace
 
 void read_stage(const YamlNode& node, VariantReading& to) {
@@ -97,6 +120,30 @@ void read_archives(const YamlNode& node, VariantReading& to) {
   if (is_none(node)) return;
   for (const YamlNode* item : items_of(node))
     to.mistakes.attempt(*item, [&] { to.variant.archives.push_back(as_extra_archive(*item, to.mistakes)); });
+}
+
+void read_split(const YamlNode& node, VariantReading& to) {
+  constexpr std::size_t most_parts = 64;
+  if (is_none(node)) return;
+  if (is_boolean(node) || (items_of(node).size() == 1 && has(Strings{"generations", "generation"},
+                                                             lower(trim(items_of(node).front()->text))))) {
+    to.variant.splits_by_generation = !is_boolean(node) || as_boolean(node);
+    return;
+  }
+  if (items_of(node).size() > most_parts)
+    throw mistake_at(node, fmt::format("a release can have at most {} parts", most_parts),
+                     "put more GPUs in each");
+  std::set<std::string> names;
+  for (const YamlNode* item : items_of(node)) {
+    to.mistakes.attempt(*item, [&] {
+      GpuGroup group = as_gpu_group(*item, to.mistakes);
+      if (!names.insert(package_spelling(group.name)).second) {
+        throw mistake_at(*item, fmt::format("two parts are called '{}'", group.name),
+                         "give each its own name; letter case and ._- do not tell names apart");
+      }
+      to.variant.split.push_back(std::move(group));
+    });
+  }
 }
 
 std::vector<Strings> as_hooks(const YamlNode& node) {

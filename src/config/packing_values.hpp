@@ -8,6 +8,7 @@ namespace cuship::config {
 
 void read_stage(const YamlNode& node, VariantReading& to);
 void read_archives(const YamlNode& node, VariantReading& to);
+void read_split(const YamlNode& node, VariantReading& to);
 
 Bundling as_bundling(const YamlNode& node);
 Strings as_formats(const YamlNode& node);

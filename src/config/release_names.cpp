@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "config/names.hpp"
 #include "config/variables.hpp"
+#include "cuda/gpus.hpp"
 
 namespace cuship::config {
 namespace {
@@ -12,6 +15,17 @@ struct NamedFile {
   std::string name;
   Location place;
 };
+
+/// Which generations get a part depends on the toolkit, so all that the platform has are counted.
+std::set<std::string> possible_parts(const Variant& variant) {
+  std::set<std::string> names;
+  for (const GpuGroup& group : variant.split) names.insert(group.name);
+  if (!variant.splits_by_generation) return names;
+  for (const int gpu : cuda::gpus_of_platform(to_string(variant.cpu), variant.os))
+    names.insert(cuda::generation_of(gpu));
+  for (const int gpu : cuda::resolve_gpus(variant.gpus)) names.insert(cuda::generation_of(gpu));
+  return names;
+}
 
 std::vector<NamedFile> files_of(const Variant& variant, const Environment& names) {
   const std::string stem = stem_of(variant, names);
@@ -24,6 +38,8 @@ std::vector<NamedFile> files_of(const Variant& variant, const Environment& names
       files.push_back({runtime_stem(stem) + extension, variant.place("archive-name")});
     for (const ExtraArchive& archive : variant.archives)
       files.push_back({stem_of(archive, variant, names) + extension, archive.location});
+    for (const std::string& part : possible_parts(variant))
+      files.push_back({part_stem(stem, part) + extension, variant.place("split")});
   }
   files.push_back({stem + ".manifest.json", variant.place("archive-name")});
   return files;

@@ -15,6 +15,11 @@ Environment name_variables(const std::string& project, const std::string& versio
 std::string stem_of(const Variant& variant, const Environment& names);
 std::string stem_of(const ExtraArchive& archive, const Variant& variant, const Environment& names);
 inline std::string runtime_stem(const std::string& main_stem) { return main_stem + "-runtime"; }
+inline std::string part_stem(const std::string& main_stem, const std::string& part) {
+  return main_stem + "-" + part;
+}
+/// A name as a wheel's file has it, in which pip finds equal names equal: my_package for My-Package.
+inline std::string package_spelling(const std::string& name) { return join(split(lower(name), "-_."), "_"); }
 
 /// The value of an `archive-name`.
 std::string as_archive_name(const YamlNode& node);

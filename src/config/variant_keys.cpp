@@ -252,6 +252,7 @@ const std::vector<VariantKey>& variant_keys() {
       {"archive-name", Scope::any, set<&Variant::archive_name, as_archive_name>},
       {"formats", Scope::any, set<&Variant::formats, as_formats>},
       {"archives", Scope::archive, read_archives},
+      {"split", Scope::cuda, read_split},
       {"prefix", Scope::any, set<&Variant::prefix, as_inner_path>},
       {"effort", Scope::any, set<&Variant::effort, as_effort>},
       {"links", Scope::any, set<&Variant::flatten_links, as_flatten>},

@@ -62,7 +62,7 @@ std::vector<manifest::Manifest> checked_manifests(std::vector<ReleaseFile>& file
     if (!file.name.ends_with(".manifest.json")) continue;
     file.is_own = false;
     manifests.push_back(manifest::read_manifest(
-        file.path, manifest::Part::provenance | manifest::Part::variant | manifest::Part::coverage));
+        file.path, manifest::Section::provenance | manifest::Section::variant | manifest::Section::coverage));
     for (const manifest::Asset& asset : manifests.back().assets()) {
       if (ReleaseFile* listed = check_listed(files, file.path, asset.name, asset.sha256, findings))
         listed->is_own = false;

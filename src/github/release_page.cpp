@@ -43,17 +43,24 @@ std::map<int, Strings> gpus_by_driver(const audit::Report& report) {
   return groups;
 }
 
-std::string rows_of(const manifest::Manifest& manifest, const std::string& downloads) {
+/// The rows of the whole release or, given its name, of a part. Every part needs the companion archive too.
+std::string rows_of(const manifest::Manifest& manifest, const std::string& part,
+                    const audit::Report& coverage, const std::string& downloads) {
   Strings links;
-  for (const manifest::Archive& archive : manifest.archives)
-    links.push_back(download_link(archive.name, downloads));
+  for (const manifest::Archive& archive : manifest.archives) {
+    if (archive.part == part) links.push_back(download_link(archive.name, downloads));
+  }
+  for (const manifest::Archive& archive : manifest.archives) {
+    if (archive.companion && !part.empty()) links.push_back(download_link(archive.name, downloads));
+  }
   const config::Variant& variant = manifest.variant;
   std::string start =
-      fmt::format("| {} | {} {}{} | ", join(links, "<br>"), variant.os == Os::windows ? "Windows" : "Linux",
-                  to_string(variant.cpu), variant.cuda ? ", CUDA " + to_string(*variant.cuda) : "");
+      fmt::format("| {} | {} {}{}{} | ", join(links, "<br>"), variant.os == Os::windows ? "Windows" : "Linux",
+                  to_string(variant.cpu), variant.cuda ? ", CUDA " + to_string(*variant.cuda) : "",
+                  coverage.glibc ? ", glibc " + to_string(coverage.glibc->version) + " or later" : "");
   if (!variant.uses_cuda) return start + "no CUDA | |\n";
-  const auto groups = gpus_by_driver(manifest.coverage);
-  if (groups.empty() || !manifest.coverage.complete) return start + "not checked | |\n";
+  const auto groups = gpus_by_driver(coverage);
+  if (groups.empty() || !coverage.complete) return start + "not checked | |\n";
   std::string rows;
   for (const auto& [driver, gpus] : groups) {
     const std::string least =
@@ -71,7 +78,11 @@ std::string downloads_section(const ReleaseFiles& release, const std::string& ta
                   : url + "/releases/download/" +
                         replace_all(replace_all(replace_all(tag, "#", "%23"), "(", "%28"), ")", "%29") + "/";
   std::string text = "### Downloads\n\n| File | For | NVIDIA GPUs | Driver |\n|---|---|---|---|\n";
-  for (const manifest::Manifest& manifest : release.manifests) text += rows_of(manifest, downloads);
+  for (const manifest::Manifest& manifest : release.manifests) {
+    text += rows_of(manifest, "", manifest.coverage, downloads);
+    for (const manifest::Part& part : manifest.parts)
+      text += rows_of(manifest, part.name, part.coverage, downloads);
+  }
   for (const ReleaseFile& file : release.files) {
     if (file.is_own) text += "| " + download_link(file.name, downloads) + " | | | |\n";
   }

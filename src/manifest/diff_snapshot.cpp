@@ -54,7 +54,7 @@ Snapshot snapshot_of_report(const audit::Report& report, const fs::path& path) {
 }
 
 Snapshot snapshot_of_manifest(const fs::path& path) {
-  const Manifest manifest = read_manifest(path, Part::coverage);
+  const Manifest manifest = read_manifest(path, Section::coverage);
   if (!manifest.coverage.complete) {
     throw Error(Failure::input, "the manifest cannot be compared: its audit could not read every file",
                 "name the archive itself", {to_text(path)});
@@ -69,6 +69,7 @@ Snapshot snapshot_of_manifest(const fs::path& path) {
   // The formats of an archive hold the same files, and the wheels for several Pythons nearly so.
   std::set<std::string> seen;
   for (const Archive& archive : manifest.archives) {
+    if (!archive.part.empty()) continue;
     if (&archive == &manifest.archives.front()) snapshot.archive_bytes = archive.bytes;
     for (const archive::HashedEntry& file : archive.files) {
       if (file.entry.type == archive::EntryType::link || !seen.insert(file.entry.name).second) continue;

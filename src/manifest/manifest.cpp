@@ -5,6 +5,7 @@
 #include "audit/render/report_json.hpp"
 #include "base/error.hpp"
 #include "base/redaction.hpp"
+#include "cuda/gpus.hpp"
 #include "manifest/compiles_json.hpp"
 #include "manifest/variant_json.hpp"
 
@@ -50,15 +51,30 @@ Json archive_json(const Archive& archive) {
   Json json = asset_json(archive);
   json["companion"] = archive.companion;
   if (!archive.extra.empty()) json["extra"] = archive.extra;
+  if (!archive.part.empty()) json["part"] = archive.part;
   if (!archive.packed_sha256.empty()) json["packed_sha256"] = archive.packed_sha256;
   json["files"] = json_list(archive.files, member_json);
   return json;
 }
 
 Archive read_archive(const Json& json) {
-  return {read_asset(json), json.value("companion", false),
-          read_list(json.value("files", Json::array()), read_member), json.value("extra", ""),
-          json.value("packed_sha256", "")};
+  return {read_asset(json),
+          json.value("companion", false),
+          read_list(json.value("files", Json::array()), read_member),
+          json.value("extra", ""),
+          json.value("packed_sha256", ""),
+          json.value("part", "")};
+}
+
+Json part_json(const Part& part) {
+  return {{"name", part.name},
+          {"gpus", cuda::capability_texts(part.gpus)},
+          {"coverage", audit::report_json(part.coverage)}};
+}
+
+Part read_part(const Json& json, bool with_coverage) {
+  return {{json.at("name"), cuda::resolve_gpus(json.at("gpus").get<Strings>())},
+          with_coverage ? audit::read_report(json.at("coverage")) : audit::Report{}};
 }
 
 Json source_json(const Source& source) {
@@ -114,12 +130,14 @@ void read_provenance(const Json& json, Manifest& manifest) {
   if (manifest.archives.empty()) throw Error(Failure::input, "it lists no archive");
 }
 
-Manifest read_all_but_variant(const Json& json, unsigned parts) {
+Manifest read_all_but_variant(const Json& json, unsigned sections) {
   Manifest manifest{.archives = read_list(json.at("archives"), read_archive)};
-  if ((parts & Part::provenance) != 0) read_provenance(json, manifest);
-  if ((parts & Part::compiles) != 0 && json.contains("compiles"))
+  for (const Json& part : json.value("parts", Json::array()))
+    manifest.parts.push_back(read_part(part, (sections & Section::coverage) != 0));
+  if ((sections & Section::provenance) != 0) read_provenance(json, manifest);
+  if ((sections & Section::compiles) != 0 && json.contains("compiles"))
     manifest.compiles = read_compiles(json.at("compiles"));
-  if ((parts & Part::coverage) == 0) return manifest;
+  if ((sections & Section::coverage) == 0) return manifest;
   manifest.coverage = audit::read_report(json.at("coverage"));
   // The rows of GPUs depend on the platform.
   const Json variant = json.value("variant", Json::object());
@@ -156,6 +174,7 @@ std::string to_json_text(const Manifest& manifest) {
                {"cuda_cache", cache_counts_json(manifest.cuda_cache)},
                {"coverage", audit::report_json(manifest.coverage)},
                {"archives", json_list(manifest.archives, archive_json)}};
+  if (!manifest.parts.empty()) json["parts"] = json_list(manifest.parts, part_json);
   if (manifest.variant.uses_cuda) json["compiles"] = compiles_json(manifest.compiles);
   if (manifest.sbom) json["sbom"] = asset_json(*manifest.sbom);
   if (!manifest.attachments.empty()) json["attachments"] = json_list(manifest.attachments, asset_json);
@@ -173,7 +192,7 @@ std::vector<Asset> Manifest::assets() const {
 
 namespace {
 
-Manifest parse_manifest(const std::string& text, const fs::path& file, unsigned parts) {
+Manifest parse_manifest(const std::string& text, const fs::path& file, unsigned sections) {
   const auto not_a_manifest = [&](const std::string& why) {
     return Error(Failure::input, "not a cuship manifest: " + why,
                  "name the NAME.manifest.json that `cuship build` wrote", {to_text(file)});
@@ -187,23 +206,23 @@ Manifest parse_manifest(const std::string& text, const fs::path& file, unsigned 
   Manifest manifest;
   try {
     if (!json.contains("schema")) throw Error(Failure::input, "it has no schema");
-    if ((parts & Part::variant) != 0 && !json.contains("variant"))
+    if ((sections & Section::variant) != 0 && !json.contains("variant"))
       throw Error(Failure::input, "it has no variant");
-    manifest = read_all_but_variant(json, parts);
+    manifest = read_all_but_variant(json, sections);
   } catch (const Json::exception& problem) {
     throw not_a_manifest(complaint(problem));
   } catch (const Error& error) {
     throw not_a_manifest(error.findings().front().message);
   }
   // The variant is read as a matrix's is, so its mistakes come with their own fixes.
-  if ((parts & Part::variant) != 0) manifest.variant = read_variant(json["variant"], file);
+  if ((sections & Section::variant) != 0) manifest.variant = read_variant(json["variant"], file);
   return manifest;
 }
 
 }  // namespace
 
-Manifest read_manifest(const fs::path& file, unsigned parts) {
-  return parse_manifest(read_file(file), file, parts);
+Manifest read_manifest(const fs::path& file, unsigned sections) {
+  return parse_manifest(read_file(file), file, sections);
 }
 
 std::map<std::string, Manifest> manifests_in(const fs::path& folder) {
@@ -220,7 +239,7 @@ std::map<std::string, Manifest> manifests_in(const fs::path& folder) {
       throw fs::filesystem_error("cannot read", entry.path(), cause);
     }
     try {
-      manifests.emplace(name, parse_manifest(*text, entry.path(), Part::provenance));
+      manifests.emplace(name, parse_manifest(*text, entry.path(), Section::provenance));
     } catch (const Error& error) {  // It is someone else's.
       if (error.failure() == Failure::interrupted) throw;
     }

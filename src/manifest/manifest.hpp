@@ -14,6 +14,7 @@
 #include "base/json.hpp"
 #include "base/log.hpp"
 #include "config/matrix.hpp"
+#include "plan/artifact.hpp"
 #include "plan/measurements.hpp"
 
 namespace cuship::manifest {
@@ -30,6 +31,11 @@ struct Archive : Asset {
   std::vector<archive::HashedEntry> files;  ///< Its files and links.
   std::string extra;                        ///< Its name under `archives`, if it is one of those.
   std::string packed_sha256;                ///< Set if `after-pack` changed it: what it had before.
+  std::string part;                         ///< The name of the part that it holds, if it is not the whole.
+};
+
+struct Part : plan::Part {
+  audit::Report coverage;  ///< Its own audit, with a row for each of its GPUs.
 };
 
 inline constexpr std::size_t most_changed_files = 100;
@@ -76,6 +82,7 @@ struct Manifest {
   audit::Report coverage;
   Compiles compiles;
   std::vector<Archive> archives;
+  std::vector<Part> parts;
   std::optional<Asset> sbom;
   std::vector<Asset> attachments;  ///< What `after-pack` made beside the archives.
   /// The stage before `before-pack` ran, if that changed it. A wheel's files are named WHEEL/FILE.
@@ -92,11 +99,11 @@ std::string to_json_text(const Manifest& manifest);
 /// of the disk throws, since a release that went unseen would not be replaced whole.
 std::map<std::string, Manifest> manifests_in(const fs::path& folder);
 
-/// A command reads only the parts that it needs, so that a key or a verdict from a later cuship stops only
-/// the commands that would have to understand it. Every part comes with the archives.
-struct Part {
+/// A command reads only the sections that it needs, so that a key or a verdict from a later cuship stops only
+/// the commands that would have to understand it. Every section comes with the archives and the parts' GPUs.
+struct Section {
   enum : unsigned {
-    provenance = 1U << 0,  ///< How it was built: every member that the other parts do not name.
+    provenance = 1U << 0,  ///< How it was built: every member that the other sections do not name.
     variant = 1U << 1,
     coverage = 1U << 2,  ///< With the timings.
     compiles = 1U << 3,
@@ -104,7 +111,7 @@ struct Part {
 };
 
 /// Throws an input error for anything that is not a manifest, or is of a newer schema.
-Manifest read_manifest(const fs::path& file, unsigned parts);
+Manifest read_manifest(const fs::path& file, unsigned sections);
 
 /// Seconds by phase, and {"hits", "misses", "uncached"}, as both a manifest and `build --json` have them.
 Json timings_json(const std::vector<PhaseTime>& timings);

@@ -38,6 +38,8 @@ Json extra_archive_json(const config::ExtraArchive& archive) {
   return item;
 }
 
+Json gpu_group_json(const config::GpuGroup& group) { return {{"name", group.name}, {"gpus", group.gpus}}; }
+
 Json cuda_json(const config::Variant& variant) {
   const bool apart = variant.bundle_runtime == config::Bundling::companion;
   Json file_archs = Json::object();
@@ -58,6 +60,8 @@ Json cuda_json(const config::Variant& variant) {
       {"force-archs", variant.force_archs ? Json(true) : Json()},
       {"cuda-flags", without_secrets(variant.cuda_flags)},
       {"compress-mode", variant.compress_mode},
+      {"split",
+       variant.splits_by_generation ? Json("generations") : json_list(variant.split, gpu_group_json)},
       {"bundle-runtime", apart ? Json("companion") : Json(variant.bundle_runtime != config::Bundling::none)}};
 }
 

@@ -1,2 +1,2 @@
-cuship_library(package USES audit plan)
+cuship_library(package USES plan size)
 cuship_optimise_lightly(cuship_package)

@@ -5,6 +5,7 @@
 #include "archive/listing.hpp"
 #include "audit/loader/library_search.hpp"
 #include "audit/scan/scan.hpp"
+#include "audit/scan/scan_names.hpp"
 #include "base/own_folder.hpp"
 #include "base/parallel.hpp"
 #include "package/patterns.hpp"
@@ -45,33 +46,16 @@ void move_to(const fs::path& path, const fs::path& from, const fs::path& to) {
     fs::remove(folder);
 }
 
-}  // namespace
-
-void separate_debug_symbols(const plan::Plan& plan, Log& log) {
-  if (plan.variant.os == Os::windows || std::ranges::none_of(plan.artifacts, &plan::Artifact::debug_symbols))
-    return;
-  const fs::path stage = plan.workspace.stage();
-  std::vector<fs::path> files;
-  for (const audit::InventoryFile& file : audit::scan({stage}, {.depth = binary::Depth::headers}).files) {
-    if (file.tree == 0 && file.binary && file.binary->format == binary::Format::elf &&
-        audit::is_loadable(*file.binary) && !file.binary->nvidia && !holds_debug_symbols(file.inner_path))
-      files.push_back(stage / to_path(file.inner_path));
-  }
-  const auto& compiler = plan.facts.programs.compiler;
-  const std::string objcopy =
-      (compiler ? capture({to_text(compiler->path), "-print-prog-name=objcopy"}) : std::nullopt)
-          .value_or("objcopy");
-  log.say("separating the debug symbols of " + count_of(files.size(), "file"));
-  parallel_for(files.size(), plan.facts.resources.cores,
-               [&](std::size_t i) { separate_symbols_of(files[i], objcopy); });
-}
-
-void fill_extra_archives(const plan::Plan& plan) {
-  const fs::path stage = plan.workspace.stage();
+/// Moves what each extra archive takes out of the stage of `lead`. A part's copies are set aside, since it
+/// shares the whole's extra archives.
+Findings take_extra_files(const plan::Plan& plan, const plan::Artifact& lead) {
+  const fs::path& stage = lead.stage;
   Findings mistakes;
   const auto take = [&](const plan::Artifact& artifact, const std::set<fs::path>& paths,
                         const std::string& what) {
-    for (const fs::path& path : paths) move_to(path, stage, artifact.stage);
+    const fs::path to =
+        lead.is_part() ? plan.workspace.of_part(lead.part.name) / "not-released" : artifact.stage;
+    for (const fs::path& path : paths) move_to(path, stage, to);
     if (!paths.empty()) return;
     mistakes.push_back(
         {"stage-unmatched",
@@ -85,7 +69,7 @@ void fill_extra_archives(const plan::Plan& plan) {
     if (!artifact.debug_symbols) continue;
     std::set<fs::path> symbols;
     for (const archive::Entry& entry : archive::read_folder(stage)) {
-      if (entry.type == archive::EntryType::file && holds_debug_symbols(entry.name))
+      if (entry.type == archive::EntryType::file && audit::holds_debug_symbols(entry.name))
         symbols.insert(entry.source);
     }
     take(artifact, symbols, "debug symbols");
@@ -94,8 +78,37 @@ void fill_extra_archives(const plan::Plan& plan) {
     for (const std::string& pattern : artifact.takes)
       take(artifact, matches_of(pattern, stage), "'" + pattern + "'");
   }
-  if (!mistakes.empty()) throw Error(Failure::input, mistakes);
-  if (any_file_in(stage)) return;
+  return mistakes;
+}
+
+}  // namespace
+
+void separate_debug_symbols(const plan::Plan& plan, Log& log) {
+  if (plan.variant.os == Os::windows || std::ranges::none_of(plan.artifacts, &plan::Artifact::debug_symbols))
+    return;
+  const fs::path stage = plan.workspace.stage();
+  std::vector<fs::path> files;
+  for (const audit::InventoryFile& file : audit::scan({stage}, {.depth = binary::Depth::headers}).files) {
+    if (file.tree == 0 && file.binary && file.binary->format == binary::Format::elf &&
+        audit::is_loadable(*file.binary) && !file.binary->nvidia &&
+        !audit::holds_debug_symbols(file.inner_path))
+      files.push_back(stage / to_path(file.inner_path));
+  }
+  const auto& compiler = plan.facts.programs.compiler;
+  const std::string objcopy =
+      (compiler ? capture({to_text(compiler->path), "-print-prog-name=objcopy"}) : std::nullopt)
+          .value_or("objcopy");
+  log.say("separating the debug symbols of " + count_of(files.size(), "file"));
+  parallel_for(files.size(), plan.facts.resources.cores,
+               [&](std::size_t i) { separate_symbols_of(files[i], objcopy); });
+}
+
+void fill_extra_archives(const plan::Plan& plan) {
+  for (const plan::Artifact* lead : plan.leads()) {
+    if (const Findings mistakes = take_extra_files(plan, *lead); !mistakes.empty() && !lead->is_part())
+      throw Error(Failure::input, mistakes);
+  }
+  if (any_file_in(plan.workspace.stage())) return;
   throw Error(Failure::input, "nothing is left for the main archive of " + plan.variant.name,
               plan.variant.archives.empty() ? "see that `before-pack` leaves the files in $CUSHIP_STAGE"
                                             : "let `archives` name only the further archives",

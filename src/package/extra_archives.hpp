@@ -15,8 +15,4 @@ void separate_debug_symbols(const plan::Plan& plan, Log& log);
 /// matches nothing, and if nothing is left.
 void fill_extra_archives(const plan::Plan& plan);
 
-inline bool holds_debug_symbols(std::string_view name) {
-  return name.ends_with(".debug") || name.ends_with(".pdb");
-}
-
 }  // namespace cuship::package

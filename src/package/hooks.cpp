@@ -24,8 +24,9 @@ Error hook_error(const plan::Plan& plan, const std::string& hook, const std::str
             plan.variant.place(hook)}}};
 }
 
-void run_hook(const plan::Plan& plan, const std::string& hook, const Strings& archives, Log& log) {
-  for (const plan::Step& step : plan.artifacts.front().hooks_named(hook)) {
+void run_hook(const plan::Plan& plan, const plan::Artifact& lead, const std::string& hook,
+              const Strings& archives, Log& log) {
+  for (const plan::Step& step : lead.hooks_named(hook)) {
     const Command command = plan::command_for(plan, plan::with_archives(step, archives));
     compiler::Diagnosis diagnosis;
     const int status = log.run(command, [&](std::string_view line) { diagnosis.read(line); });
@@ -53,6 +54,25 @@ struct OfferedWheel {
   Members members;
 };
 
+void run_before_pack_on(const plan::Plan& plan, const plan::Artifact& lead, Log& log) {
+  std::vector<OfferedWheel> wheels;
+  for (const fs::path& file :
+       plan.variant.releases_wheels() ? wheels_in(lead.stage) : std::vector<fs::path>{}) {
+    const UnpackedWheel unpacked(file, plan.workspace.unpacked(lead.part.name) / file.stem());
+    wheels.push_back({file, sha256_file(file), unpacked, sorted_members(plan, unpacked.folder())});
+  }
+  run_hook(plan, lead, "before-pack", {}, log);
+  for (OfferedWheel& wheel : wheels) {
+    if (are_the_same(wheel.members, sorted_members(plan, wheel.unpacked.folder()))) continue;
+    if (!fs::exists(wheel.file) || sha256_file(wheel.file) != wheel.sha256) {
+      throw hook_error(plan, "before-pack",
+                       "changed both " + to_text(wheel.file.filename()) + " and its unpacked files",
+                       "change the wheel in $CUSHIP_STAGE or its files in $CUSHIP_WHEELS, but not both");
+    }
+    wheel.unpacked.pack(plan);
+  }
+}
+
 }  // namespace
 
 bool are_the_same(const Members& left, const Members& right) {
@@ -65,9 +85,9 @@ bool are_the_same(const Members& left, const Members& right) {
   return facts(left) == facts(right);
 }
 
-Members list_stage(const plan::Plan& plan) {
+Members list_stage(const plan::Plan& plan, const fs::path& stage) {
   Members members;
-  for (archive::HashedEntry& file : sorted_members(plan, plan.workspace.stage())) {
+  for (archive::HashedEntry& file : sorted_members(plan, stage)) {
     const bool is_wheel =
         plan.variant.releases_wheels() && file.entry.name.ends_with(".whl") && !file.sha256.empty();
     if (!is_wheel) {
@@ -82,29 +102,25 @@ Members list_stage(const plan::Plan& plan) {
   return members;
 }
 
-void run_before_pack(const plan::Plan& plan, Log& log) {
-  std::vector<OfferedWheel> wheels;
-  for (const fs::path& file :
-       plan.variant.releases_wheels() ? wheels_in(plan.workspace.stage()) : std::vector<fs::path>{}) {
-    const UnpackedWheel unpacked(file, plan.workspace.unpacked() / file.stem());
-    wheels.push_back({file, sha256_file(file), unpacked, sorted_members(plan, unpacked.folder())});
-  }
-  run_hook(plan, "before-pack", {}, log);
-  for (OfferedWheel& wheel : wheels) {
-    if (are_the_same(wheel.members, sorted_members(plan, wheel.unpacked.folder()))) continue;
-    if (!fs::exists(wheel.file) || sha256_file(wheel.file) != wheel.sha256) {
-      throw hook_error(plan, "before-pack",
-                       "changed both " + to_text(wheel.file.filename()) + " and its unpacked files",
-                       "change the wheel in $CUSHIP_STAGE or its files in $CUSHIP_WHEELS, but not both");
+Members list_stages(const plan::Plan& plan) {
+  Members members;
+  for (const plan::Artifact* lead : plan.leads()) {
+    for (archive::HashedEntry& member : list_stage(plan, lead->stage)) {
+      member.entry.name = archive::name_in(lead->is_part() ? lead->name : "", member.entry.name);
+      members.push_back(std::move(member));
     }
-    wheel.unpacked.pack(plan);
   }
+  return members;
+}
+
+void run_before_pack(const plan::Plan& plan, Log& log) {
+  for (const plan::Artifact* lead : plan.leads()) run_before_pack_on(plan, *lead, log);
 }
 
 AfterPack run_after_pack(const plan::Plan& plan, std::vector<PackedFile>& packed, Log& log) {
   Strings paths;
   for (const PackedFile& one : packed) paths.push_back(to_text(one.file.path));
-  run_hook(plan, "after-pack", paths, log);
+  run_hook(plan, plan.artifacts.front(), "after-pack", paths, log);
 
   AfterPack result;
   const plan::ReleaseFiles& own = plan.release_files.value();

@@ -1,17 +1,20 @@
 #pragma once
 
-// `before-pack` and `after-pack`, which sign a release. Each command runs once, and one that fails throws.
+// `before-pack` and `after-pack`, which sign a release. A command that fails throws.
 
 #include "package/pack.hpp"
 
 namespace cuship::package {
 
-/// The files and links in the stage. A wheel that will be released is given as its members: WHEEL/MEMBER.
-Members list_stage(const plan::Plan& plan);
+/// The files and links in `stage`. A wheel that will be released is given as its members: WHEEL/MEMBER.
+Members list_stage(const plan::Plan& plan, const fs::path& stage);
+/// Those of the whole release, and then those of each part, under its artifact's name.
+Members list_stages(const plan::Plan& plan);
 
 bool are_the_same(const Members& left, const Members& right);
 
-/// The hook may change the stage, or the wheels' files in $CUSHIP_WHEELS, which are then packed again.
+/// The hook may change the stage, or the wheels' files in $CUSHIP_WHEELS, which are then packed again. It
+/// runs for the whole release, and then for each part.
 void run_before_pack(const plan::Plan& plan, Log& log);
 
 struct AfterPack {

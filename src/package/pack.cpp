@@ -12,6 +12,7 @@
 #include "base/sha256.hpp"
 #include "binary/loader_name.hpp"
 #include "package/wheel_file.hpp"
+#include "size/savings.hpp"
 
 namespace cuship::package {
 namespace {
@@ -112,16 +113,16 @@ archive::Written describe_file(const fs::path& file) {
   return {file, fs::file_size(file), sha256_file(file)};
 }
 
-void keep_only_wheels(const plan::Plan& plan, Log& log) {
-  if (plan.artifacts.front().kind != plan::Artifact::Kind::wheels) return;
-  const fs::path stage = plan.workspace.stage();
+void keep_only_wheels(const plan::Plan& plan, const plan::Artifact& lead, Log& log) {
+  if (lead.kind != plan::Artifact::Kind::wheels) return;
+  const fs::path& stage = lead.stage;
   const std::vector<fs::path> wheels = wheels_in(stage);
   Strings names;
   for (const archive::Entry& entry : archive::read_folder(stage)) {
     const fs::path path = stage / to_path(entry.name);
     if (entry.type == archive::EntryType::folder || has(wheels, path)) continue;
     names.push_back(entry.name);
-    const fs::path aside = plan.workspace.root / "not-released" / to_path(entry.name);
+    const fs::path aside = plan.workspace.of_part(lead.part.name) / "not-released" / to_path(entry.name);
     create_own_subfolder(aside.parent_path());
     fs::rename(path, aside);
   }
@@ -145,7 +146,7 @@ std::vector<PackedFile> pack_artifacts(const plan::Plan& plan, Log& log) {
 }
 
 Findings check_sizes(const plan::Plan& plan, const std::vector<PackedFile>& packed,
-                     const audit::Report& audit) {
+                     const audit::Report& audit, const audit::Request& request) {
   Strings images;
   for (const audit::ImageSize& image : audit.images)
     images.push_back(image.image + " " + format_size(image.bytes));
@@ -156,17 +157,21 @@ Findings check_sizes(const plan::Plan& plan, const std::vector<PackedFile>& pack
     file.path = file.path.filename();
     archive::Entries entries;
     for (const archive::HashedEntry& member : one.members) entries.push_back(member.entry);
-    for (Finding& finding : archive::check_size(file, entries, plan.variant.max_size)) {
+    Findings own = audit::apply_acceptances(archive::check_size(file, entries, plan.variant.max_size),
+                                            plan.variant.accept);
+    for (Finding& finding : own) {
+      if (finding.severity != Severity::error) continue;
       if (before > 0 && before < file.bytes) {
         finding.message += fmt::format("\n  it has grown by {} since the last release built here",
                                        format_size(file.bytes - before));
       }
       if (!images.empty() && one.artifact == &plan.artifacts.front())
         finding.message += "\n  device code: " + join(images, ", ");
-      findings.push_back(std::move(finding));
     }
+    size::point_to_largest_saving(own, one.file.path, request.gates.all());
+    append(findings, own);
   }
-  return audit::apply_acceptances(findings, plan.variant.accept);
+  return findings;
 }
 
 }  // namespace cuship::package

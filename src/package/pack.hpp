@@ -6,7 +6,7 @@
 
 #include "archive/extract.hpp"
 #include "archive/writer.hpp"
-#include "audit/report.hpp"
+#include "audit/audit.hpp"
 #include "base/log.hpp"
 #include "plan/plan.hpp"
 
@@ -26,9 +26,9 @@ struct PackedFile {
 std::vector<PackedFile> pack_artifacts(const plan::Plan& plan, Log& log);
 
 /// Holds the files to their size limits. `audit` is the report on the stages, with which an error can say
-/// what takes the room.
+/// what takes the room, and `request` has the gates that its advice must respect.
 Findings check_sizes(const plan::Plan& plan, const std::vector<PackedFile>& packed,
-                     const audit::Report& audit);
+                     const audit::Report& audit, const audit::Request& request);
 
 /// The files and links among `entries`, under `prefix`.
 Members hashed_members(const plan::Plan& plan, const archive::Entries& entries,
@@ -38,8 +38,8 @@ Members members_of(const fs::path& file);
 
 archive::Written describe_file(const fs::path& file);
 
-/// Where only wheels are released, takes every other file out of the stage, so that the audit sees just what
-/// ships.
-void keep_only_wheels(const plan::Plan& plan, Log& log);
+/// Where only wheels are released, takes every other file out of the stage of `lead`, so that the audit sees
+/// just what ships.
+void keep_only_wheels(const plan::Plan& plan, const plan::Artifact& lead, Log& log);
 
 }  // namespace cuship::package

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <span>
 
 #include "archive/extract.hpp"
 #include "audit/acceptance.hpp"
@@ -10,6 +11,9 @@
 #include "base/redaction.hpp"
 #include "base/stopwatch.hpp"
 #include "compiler/diagnosis.hpp"
+#include "cuda/gpus.hpp"
+#include "host/gpus.hpp"
+#include "package/split.hpp"
 #include "package/wheel_file.hpp"
 #include "plan/commands.hpp"
 
@@ -52,8 +56,8 @@ std::optional<std::string> run_smoke_step(const plan::Plan& plan, const plan::St
   }
 }
 
-Findings try_archive(const plan::Plan& plan, const plan::Step& step, const std::vector<PackedFile>& packed,
-                     Log& log) {
+Findings try_archive(const plan::Plan& plan, const plan::Artifact& lead, const plan::Step& step,
+                     const std::vector<PackedFile>& packed, Log& log) {
   const TempFolder place;
   const fs::path root = place.path() / "release";
   fs::create_directory(root);
@@ -69,7 +73,7 @@ Findings try_archive(const plan::Plan& plan, const plan::Step& step, const std::
   return {{"smoke-failed", "the smoke command " + *problem,
            "it runs at the top of the unpacked archive, with a clean environment, for up to ten minutes; the "
            "files are in " +
-               to_text(plan.workspace.stage()),
+               to_text(lead.stage),
            plan.variant.place("smoke")}};
 }
 
@@ -114,6 +118,55 @@ Findings try_wheels(const plan::Plan& plan, const std::vector<plan::Step>& steps
   return audit::apply_acceptances(findings, plan.variant.accept);
 }
 
+Findings try_release(const plan::Plan& plan, const plan::Artifact& lead, std::vector<PackedFile> packed,
+                     bool hides_gpus, Log& log) {
+  std::erase_if(packed, [&](const PackedFile& one) {
+    return !one.artifact->is_shared() && one.artifact->part != lead.part;
+  });
+  std::vector<plan::Step> steps = lead.hooks_named("smoke");
+  for (plan::Step& step : steps) {
+    if (hides_gpus && step.clean_env) step.env["CUDA_VISIBLE_DEVICES"] = "-1";
+  }
+  return plan.variant.releases_wheels() ? try_wheels(plan, steps, packed, log)
+                                        : try_archive(plan, lead, steps.at(0), packed, log);
+}
+
+std::vector<int> gpus_of_this_machine() {
+  std::vector<int> gpus;
+  try {
+    for (const host::Gpu& gpu : host::probe_gpus().gpus)
+      gpus.push_back(cuda::parse_capability(gpu.capability).value_or(0));
+  } catch (const Error& error) {  // Most build machines have none.
+    if (error.failure() != Failure::system) throw;
+  }
+  return gpus;
+}
+
+/// A part cannot run on a GPU of another generation, so it is tried as if the machine had none. If the whole
+/// fails that way too, the command needs a GPU, and says nothing of the part.
+Findings try_parts(const plan::Plan& plan, const std::vector<PackedFile>& packed, Log& log) {
+  const std::vector<const plan::Artifact*> leads = plan.leads();
+  const std::vector<int> gpus = leads.size() > 1 ? gpus_of_this_machine() : std::vector<int>{};
+  std::optional<bool> needs_gpu;
+  Strings untried;
+  for (const plan::Artifact* lead : std::span(leads).subspan(1)) {
+    const bool hides_gpus = !std::ranges::all_of(gpus, [&](int gpu) { return has(lead->part.gpus, gpu); });
+    if (hides_gpus && !needs_gpu)
+      needs_gpu = has_errors(try_release(plan, *leads.front(), packed, true, log));
+    if (hides_gpus && *needs_gpu) {
+      untried.push_back(lead->part.name);
+    } else if (Findings errors = errors_in(try_release(plan, *lead, packed, hides_gpus, log));
+               !errors.empty()) {
+      return in_part(lead->part, std::move(errors));
+    }
+  }
+  if (untried.empty()) return {};
+  return {{Rule("smoke-failed", Severity::note),
+           "the smoke command needs a GPU, and this machine's is not one of theirs, so it did not run for "
+           "these parts: " +
+               join(untried, ", ")}};
+}
+
 }  // namespace
 
 Findings run_smoke_test(const plan::Plan& plan, const std::vector<PackedFile>& packed, Log& log) {
@@ -125,9 +178,9 @@ Findings run_smoke_test(const plan::Plan& plan, const std::vector<PackedFile>& p
           variant.place("smoke")}},
         variant.accept);
   }
-  const std::vector<plan::Step> steps = plan.artifacts.front().hooks_named("smoke");
-  return variant.releases_wheels() ? try_wheels(plan, steps, packed, log)
-                                   : try_archive(plan, steps.at(0), packed, log);
+  Findings findings = try_release(plan, plan.artifacts.front(), packed, false, log);
+  if (!has_errors(findings)) append(findings, try_parts(plan, packed, log));
+  return findings;
 }
 
 }  // namespace cuship::package

@@ -8,8 +8,8 @@
 #include "archive/listing.hpp"
 #include "audit/acceptance.hpp"
 #include "audit/scan/scan.hpp"
+#include "audit/scan/scan_names.hpp"
 #include "audit/sources.hpp"
-#include "package/extra_archives.hpp"
 
 namespace cuship::package {
 namespace {
@@ -49,6 +49,8 @@ Findings check_wheels_alike(const audit::Inventory& inventory) {
   return findings;
 }
 
+}  // namespace
+
 void add_nvidia_marks(audit::Provenance& provenance, const audit::Inventory& inventory,
                       const plan::Plan& plan) {
   std::set<std::string> unknown;
@@ -56,24 +58,22 @@ void add_nvidia_marks(audit::Provenance& provenance, const audit::Inventory& inv
     if (!file.binary || file.binary->nvidia) continue;
     for (const binary::Module& module : file.binary->modules) {
       if (!module.bare && module.linkage != binary::Linkage::linked &&
-          !provenance.origins.contains(module.mark))
+          !provenance.origins.contains(module.mark) && !provenance.nvidia_marks.contains(module.mark))
         unknown.insert(module.mark);
     }
   }
   if (plan.facts.toolkit)
-    provenance.nvidia_marks =
-        audit::marks_of_nvidia_among(std::move(unknown), plan.facts.toolkit->library_folders);
+    provenance.nvidia_marks.merge(
+        audit::marks_of_nvidia_among(std::move(unknown), plan.facts.toolkit->library_folders));
 }
 
-}  // namespace
-
-audit::Report audit_stages(const plan::Plan& plan, audit::Request& request) {
+audit::Report audit_stages(const plan::Plan& plan, const plan::Artifact& lead, audit::Request& request) {
   const config::Variant& variant = plan.variant;
   audit::LoaderOptions load{true, variant.external, {}, variant.glibc, variant.os, variant.cpu};
   load.duplicates = false;  // Packing reports them, and can store them once.
-  std::vector<fs::path> stages;
+  std::vector<fs::path> stages = {lead.stage};
   for (const plan::Artifact& artifact : plan.artifacts) {
-    if (!fs::exists(artifact.stage) || has(stages, artifact.stage)) continue;
+    if (!artifact.is_shared() || !fs::exists(artifact.stage)) continue;
     stages.push_back(artifact.stage);
     if (artifact.kind == plan::Artifact::Kind::runtime) load.companion = file_names_in(artifact.stage);
   }
@@ -90,16 +90,17 @@ audit::Report audit_stages(const plan::Plan& plan, audit::Request& request) {
       if (artifact.kind == plan::Artifact::Kind::runtime && file.tree == index && file.binary)
         load.companion_libraries.push_back(*file.binary);
     }
-    if (artifact.kind == plan::Artifact::Kind::extra) tree->companion = file_names_in(plan.workspace.stage());
+    if (artifact.kind == plan::Artifact::Kind::extra) tree->companion = file_names_in(lead.stage);
     if (!artifact.debug_symbols) continue;
-    // Files of debug symbols have the headers of the binaries that they describe, and none of their code.
-    std::erase_if(inventory.files,
-                  [&](const auto& file) { return file.tree == index && holds_debug_symbols(file.path); });
+    std::erase_if(inventory.files, [&](const auto& file) {
+      return file.tree == index && audit::holds_debug_symbols(file.path);
+    });
     std::erase_if(inventory.findings,
-                  [](const Finding& finding) { return holds_debug_symbols(finding.subject); });
+                  [](const Finding& finding) { return audit::holds_debug_symbols(finding.subject); });
   }
-  add_nvidia_marks(request.provenance, inventory, plan);
-  audit::Report report = audit::audit_files(inventory, request, load);
+  if (!lead.is_part()) add_nvidia_marks(request.provenance, inventory, plan);
+  audit::Report report = audit::audit_files(
+      inventory, lead.is_part() ? audit::narrowed_to(request, lead.part.gpus) : request, load);
   append(report.findings, audit::apply_acceptances(check_wheels_alike(inventory), variant.accept));
   return report;
 }

@@ -5,9 +5,13 @@
 
 namespace cuship::package {
 
-/// Audits the stages of all the plan's artifacts together, as they lie once they are unpacked over each
-/// other. The main archive must load without the extra ones. Files are named as they stand in the release.
-/// The request learns which modules are NVIDIA's.
-audit::Report audit_stages(const plan::Plan& plan, audit::Request& request);
+/// Audits the stage of `lead` with the shared ones, as they lie once they are unpacked over each other. It
+/// must load without the extra archives. Files are named as they stand in the release. A part is held to its
+/// own GPUs. From the whole, the request learns which modules are NVIDIA's.
+audit::Report audit_stages(const plan::Plan& plan, const plan::Artifact& lead, audit::Request& request);
+
+/// Notes which of the inventory's modules were linked in from the toolkit's libraries.
+void add_nvidia_marks(audit::Provenance& provenance, const audit::Inventory& inventory,
+                      const plan::Plan& plan);
 
 }  // namespace cuship::package

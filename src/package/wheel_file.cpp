@@ -8,6 +8,7 @@
 #include "archive/listing.hpp"
 #include "archive/writer.hpp"
 #include "base/sha256.hpp"
+#include "config/release_names.hpp"
 #include "package/patterns.hpp"
 
 namespace cuship::package {
@@ -92,11 +93,42 @@ void UnpackedWheel::set_field(const char* file, const std::string& field,
   write_file(dist_info_ / file, join(lines, "\n"));
 }
 
+UnpackedWheel UnpackedWheel::copied_to(fs::path wheel, fs::path folder) const {
+  UnpackedWheel copy = *this;
+  copy.wheel_ = std::move(wheel);
+  copy.folder_ = std::move(folder);
+  copy.dist_info_ = copy.folder_ / dist_info_.filename();
+  return copy;
+}
+
+void UnpackedWheel::add_to_name(const std::string& suffix, const std::set<std::string>& siblings) {
+  set_field("METADATA", "Requires-Dist", [&](std::string value) {
+    const std::size_t end = std::min(value.find_first_of("[(<>=!~@; \t"), value.size());
+    return siblings.contains(config::package_spelling(value.substr(0, end))) ? value.insert(end, "-" + suffix)
+                                                                             : value;
+  });
+  const std::string metadata = read_file(dist_info_ / "METADATA");
+  const fs::path old_dist_info = dist_info_.filename();
+  set_field("METADATA", "Name", [&](const std::string& old) { return old + "-" + suffix; });
+  name_.distribution = config::package_spelling(name_.distribution + "-" + suffix);
+  const std::string stem = name_.distribution + "-" + name_.version;
+  rename_folders(stem);
+  // The package may ask for its own version by its old name, and other packages require it by that. This
+  // record answers both. It has no RECORD, so pip refuses to uninstall it alone, and names the INSTALLER.
+  const fs::path record = folder_ / to_path(stem + ".data") / "platlib" / old_dist_info;
+  write_file(record / "METADATA", metadata);
+  write_file(record / "INSTALLER", name_.distribution + "\n");
+}
+
 void UnpackedWheel::set_version(const std::string& version) {
   name_.version = version;
   set_field("METADATA", "Version", [&](const std::string& /*old*/) { return version; });
   const std::string old_stem = to_text(dist_info_.stem());
-  const std::string stem = old_stem.substr(0, old_stem.rfind('-') + 1) + version;
+  rename_folders(old_stem.substr(0, old_stem.rfind('-') + 1) + version);
+}
+
+void UnpackedWheel::rename_folders(const std::string& stem) {
+  const std::string old_stem = to_text(dist_info_.stem());
   for (const char* ending : {".dist-info", ".data"}) {
     const fs::path old_folder = folder_ / to_path(old_stem + ending);
     if (fs::exists(old_folder)) fs::rename(old_folder, folder_ / to_path(stem + ending));

@@ -2,6 +2,7 @@
 
 // Finding, unpacking and rewriting wheels.
 
+#include <set>
 #include <vector>
 
 #include "audit/scan/wheel_name.hpp"
@@ -27,6 +28,12 @@ class UnpackedWheel {
   const fs::path& folder() const { return folder_; }
   const audit::WheelName& name() const { return name_; }
 
+  /// The same wheel, once its files have been copied to `folder`. It will be packed as `wheel`.
+  UnpackedWheel copied_to(fs::path wheel, fs::path folder) const;
+
+  /// Makes it the package NAME-`suffix`, which stands in for NAME. What it requires of `siblings`, which are
+  /// spelt as in a file's name, it then requires of theirs with that suffix.
+  void add_to_name(const std::string& suffix, const std::set<std::string>& siblings);
   void set_version(const std::string& version);
   void set_platform(const std::string& tag);
 
@@ -37,6 +44,9 @@ class UnpackedWheel {
   /// Replaces the value of each line `field` in the head of one of the dist-info's files.
   void set_field(const char* file, const std::string& field,
                  const std::function<std::string(const std::string&)>& value);
+
+  /// Gives the dist-info and data folders the name NAME-VERSION.
+  void rename_folders(const std::string& stem);
 
   fs::path wheel_;
   fs::path folder_;

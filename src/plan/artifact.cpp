@@ -2,7 +2,8 @@
 
 #include "config/release_names.hpp"
 #include "config/variables.hpp"
-#include "plan/parts.hpp"
+#include "cuda/gpus.hpp"
+#include "plan/planning.hpp"
 #include "plan/variables.hpp"
 
 namespace cuship::plan {
@@ -26,26 +27,37 @@ void plan_shard(Plan& plan, Shard shard) {
     plan.findings.push_back(*finding);
 }
 
-/// The first artifact: the archive or, if there is none, the wheels. Both have the one stage that the build
-/// fills.
-void plan_main_artifacts(Plan& plan) {
-  const config::Variant& variant = plan.variant;
-  Artifact archive = artifact_named(plan, plan.stem, Artifact::Kind::archive, plan.workspace.stage());
-  if (variant.bundle_runtime == config::Bundling::same_archive) archive.bundles_for = archive.stage;
+/// The archive and the wheels of the whole release, or of one part. Both have the same stage.
+void plan_archive_and_wheels(Plan& plan, const Part& part) {
+  const bool is_whole = part.name.empty();
+  const std::size_t first = plan.artifacts.size();
+  Artifact archive = artifact_named(plan, is_whole ? plan.stem : config::part_stem(plan.stem, part.name),
+                                    Artifact::Kind::archive, plan.workspace.stage(part.name));
+  archive.part = part;
+  if (is_whole && plan.variant.bundle_runtime == config::Bundling::same_archive)
+    archive.bundles_for = archive.stage;
   if (!archive.files.empty()) plan.artifacts.push_back(archive);
-  if (variant.releases_wheels()) {
-    plan.artifacts.push_back({.name = plan.stem,
+  if (plan.variant.releases_wheels()) {
+    const std::string pattern = is_whole ? "*.whl" : "*_" + config::package_spelling(part.name) + "-*.whl";
+    plan.artifacts.push_back({.name = archive.name,
                               .kind = Artifact::Kind::wheels,
                               .stage = archive.stage,
-                              .files = {plan.options.out / "*.whl"}});
+                              .part = part,
+                              .files = {plan.options.out / to_path(pattern)}});
   }
+  plan.artifacts[first].hooks = hook_steps(plan, part);
+}
+
+/// The first artifact is the archive or, if there is none, the wheels. The build fills its stage.
+void plan_main_artifacts(Plan& plan) {
+  const config::Variant& variant = plan.variant;
+  plan_archive_and_wheels(plan, {});
   Artifact& first = plan.artifacts.front();
   if (variant.build_kind() == config::BuildKind::cmake && variant.install)
     first.install = install_steps(plan);
   first.stage_patterns = variant.stage;
   for (config::StagePattern& item : first.stage_patterns)
     item.pattern = config::expand(item.pattern, matrix_variables(plan));
-  first.hooks = hook_steps(plan);
 }
 
 void plan_release(Plan& plan) {
@@ -63,6 +75,11 @@ void plan_release(Plan& plan) {
     artifact.takes = extra.files;
     artifact.debug_symbols = extra.debug_symbols;
     artifact.extra_name = extra.name;
+  }
+  for (const Part& part : parts_of(plan)) {
+    plan_archive_and_wheels(plan, part);
+    plan.reasons.push_back(
+        {"split", "the code for " + join(cuda::capability_texts(part.gpus), ", "), part.name});
   }
 
   const fs::path& out = plan.options.out;
@@ -86,6 +103,15 @@ std::vector<Step> Artifact::hooks_named(std::string_view step_name) const {
   std::vector<Step> steps = hooks;
   std::erase_if(steps, [&](const Step& step) { return step.name != step_name; });
   return steps;
+}
+
+std::vector<const Artifact*> Plan::leads() const {
+  std::vector<const Artifact*> found;
+  for (const Artifact& artifact : artifacts) {
+    if (found.empty() || (artifact.is_part() && artifact.part != found.back()->part))
+      found.push_back(&artifact);
+  }
+  return found;
 }
 
 void plan_artifacts(Plan& plan) {

@@ -9,6 +9,14 @@
 
 namespace cuship::plan {
 
+/// The release again, with only the device code of some GPUs.
+struct Part {
+  std::string name;  ///< Empty for the whole release.
+  std::vector<int> gpus;
+
+  bool operator==(const Part&) const = default;
+};
+
 /// One thing that a build produces: a folder that is filled, and the files that it is packed into.
 struct Artifact {
   enum class Kind {
@@ -32,9 +40,14 @@ struct Artifact {
   bool debug_symbols = false;  ///< Those of that stage's binaries move here too.
   std::string extra_name;      ///< As the matrix's `archives` calls it.
 
-  std::vector<Step> hooks;  ///< The user's commands, for the whole release. Only the first artifact has any.
+  /// The stage of a part is filled from the whole's. The runtime and the extra archives serve every part.
+  Part part;
+  /// The user's commands. Only the first artifact of the whole, and of each part, has any.
+  std::vector<Step> hooks;
   std::vector<fs::path> files;  ///< In the output folder, one for each format.
 
+  bool is_part() const { return !part.name.empty(); }
+  bool is_shared() const { return kind == Kind::runtime || kind == Kind::extra; }
   std::vector<Step> hooks_named(std::string_view step_name) const;
 };
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "plan/interception.hpp"
-#include "plan/parts.hpp"
+#include "plan/planning.hpp"
 #include "plan/spelling.hpp"
 
 namespace cuship::plan {

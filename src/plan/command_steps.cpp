@@ -2,7 +2,7 @@
 #include "compiler/interception.hpp"
 #include "config/variables.hpp"
 #include "plan/interception.hpp"
-#include "plan/parts.hpp"
+#include "plan/planning.hpp"
 #include "plan/variables.hpp"
 
 namespace cuship::plan {

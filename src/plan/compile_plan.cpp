@@ -8,7 +8,7 @@
 #include "config/variables.hpp"
 #include "cuda/gpus.hpp"
 #include "cuda/libraries.hpp"
-#include "plan/parts.hpp"
+#include "plan/planning.hpp"
 #include "plan/spelling.hpp"
 #include "plan/variables.hpp"
 

@@ -1,7 +1,7 @@
 // The user's commands around packing: before-pack, after-pack and smoke.
 
 #include "config/variables.hpp"
-#include "plan/parts.hpp"
+#include "plan/planning.hpp"
 #include "plan/variables.hpp"
 
 namespace cuship::plan {
@@ -14,7 +14,7 @@ Environment hook_variables(const Plan& plan) {
   return variables;
 }
 
-void add_pack_hooks(const Plan& plan, std::vector<Step>& steps) {
+void add_pack_hooks(const Plan& plan, const Part& part, std::vector<Step>& steps) {
   const auto add = [&](const char* name, const std::vector<Strings>& commands, const Environment& own) {
     Environment variables = own;
     variables.erase("CUSHIP_ARCHIVES");  // See with_archives().
@@ -23,12 +23,13 @@ void add_pack_hooks(const Plan& plan, std::vector<Step>& steps) {
       steps.push_back({name, config::expand(argv, variables), plan.source, own});
   };
   Environment before = hook_variables(plan);
-  before["CUSHIP_STAGE"] = to_text(plan.workspace.stage());
+  before["CUSHIP_STAGE"] = to_text(plan.workspace.stage(part.name));
   Environment after = before;
   after["CUSHIP_ARCHIVES"] = archives_placeholder;
-  if (plan.variant.releases_wheels()) before["CUSHIP_WHEELS"] = to_text(plan.workspace.unpacked());
+  if (plan.variant.releases_wheels()) before["CUSHIP_WHEELS"] = to_text(plan.workspace.unpacked(part.name));
+  if (plan.variant.splits_by_generation || !plan.variant.split.empty()) before["CUSHIP_PART"] = part.name;
   add("before-pack", plan.variant.before_pack, before);
-  add("after-pack", plan.variant.after_pack, after);
+  if (part.name.empty()) add("after-pack", plan.variant.after_pack, after);
 }
 
 /// The smoke command runs as on a user's machine: in `folder` of a temporary one, with none of the build's
@@ -71,9 +72,9 @@ void add_wheel_smoke(const Plan& plan, const host::Python& python, std::vector<S
 
 }  // namespace
 
-std::vector<Step> hook_steps(const Plan& plan) {
+std::vector<Step> hook_steps(const Plan& plan, const Part& part) {
   std::vector<Step> steps;
-  add_pack_hooks(plan, steps);
+  add_pack_hooks(plan, part, steps);
   if (plan.variant.smoke.empty()) return steps;
   if (plan.variant.releases_wheels()) {
     for (const host::Python& python : plan.facts.pythons) add_wheel_smoke(plan, python, steps);

@@ -189,6 +189,7 @@ Pins pin_variant(const config::Variant& variant, const std::optional<Version>& t
   } else {
     pins.reasons.push_back({"archs", "the matrix lists them", join(to_strings(pins.archs), ";")});
   }
+  pins.gpus = variant.with_split_gpus(pins.gpus);
   check_targets(pins, variant, toolkit_targets, list);
   check_family_clash(pins, variant, list);
   if (compiles_with_clang(variant)) fit_list_to_clang(pins);

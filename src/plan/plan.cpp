@@ -5,7 +5,7 @@
 #include "base/sha256.hpp"
 #include "config/release_names.hpp"
 #include "config/variables.hpp"
-#include "plan/parts.hpp"
+#include "plan/planning.hpp"
 #include "plan/variables.hpp"
 
 namespace cuship::plan {

@@ -48,6 +48,9 @@ struct Plan : CompilePlan {
   std::string source_date;                    ///< The user's SOURCE_DATE_EPOCH, which dates archive members.
   std::vector<Artifact> artifacts;            ///< The first is the archive, or else the wheels or the shard.
   std::optional<ReleaseFiles> release_files;  ///< A shard has none.
+
+  /// The first artifact of the whole release, and then that of each part.
+  std::vector<const Artifact*> leads() const;
 };
 
 Workspace workspace_for(const config::Project& project, const config::Variant& variant, const Facts& facts,

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/quoting.hpp"
-#include "plan/parts.hpp"
+#include "plan/planning.hpp"
 #include "plan/variables.hpp"
 
 namespace cuship::plan {

@@ -14,11 +14,15 @@ struct Workspace {
   fs::path tree() const { return root / "build"; }
   fs::path build() const { return subfolder.empty() ? tree() : tree() / subfolder; }
   fs::path installed() const { return root / "installed"; }  ///< DESTDIR
-  fs::path stage() const { return root / "stage"; }
+  /// What belongs to one part of a split release or, with no name, to the whole.
+  fs::path of_part(const std::string& name) const {
+    return name.empty() ? root : root / "parts" / to_path(name);
+  }
+  fs::path stage(const std::string& part = {}) const { return of_part(part) / "stage"; }
   fs::path lock() const { return fs::path(root) += ".lock"; }
   fs::path packed() const { return root / "packed"; }  ///< Archives wait here until every check has passed.
   /// The wheels, unpacked for a `before-pack` hook.
-  fs::path unpacked() const { return root / "unpacked"; }
+  fs::path unpacked(const std::string& part) const { return of_part(part) / "unpacked"; }
   /// What the build for one Python leaves besides its stage. It starts empty for each, and its paths are the
   /// same for all, so that they do not tell the compiler one Python from another.
   fs::path wheel_build() const { return root / "wheel"; }

@@ -133,7 +133,7 @@ std::vector<fs::path> stale_files_in_stage(const plan::Plan& plan) {
   if (files.empty()) return {};
 
   std::multimap<fs::path, std::string> staged;
-  for (const archive::HashedEntry& member : package::list_stage(plan))
+  for (const archive::HashedEntry& member : package::list_stage(plan, plan.workspace.stage()))
     staged.emplace(to_path(member.entry.name).filename(), member.sha256);
   for (const fs::path& wheel : package::wheels_in(plan.workspace.stage()))
     staged.emplace(wheel.filename(), sha256_file(wheel));

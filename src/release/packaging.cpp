@@ -3,6 +3,7 @@
 #include "package/extra_archives.hpp"
 #include "package/hooks.hpp"
 #include "package/smoke.hpp"
+#include "package/split.hpp"
 #include "package/stage.hpp"
 #include "package/stage_audit.hpp"
 #include "package/wheel_repair.hpp"
@@ -30,38 +31,52 @@ Packaged fill_stage(const plan::Plan& plan, Log& log) {
   return result;
 }
 
+/// A part's warnings and notes would repeat the whole's, so only its report in the manifest has them.
+std::vector<manifest::Part> audit_release(const plan::Plan& plan, audit::Request& request, Outcome& outcome,
+                                          Log& log) {
+  log.check(outcome.audit.emplace(package::audit_stages(plan, plan.artifacts.front(), request)).findings);
+  std::vector<manifest::Part> parts;
+  for (const plan::Artifact* lead : plan.leads()) {
+    if (!lead->is_part()) continue;
+    parts.push_back({lead->part, package::audit_stages(plan, *lead, request)});
+    log.check(package::in_part(lead->part, errors_in(parts.back().coverage.findings)));
+  }
+  return parts;
+}
+
 }  // namespace
 
 Packaged package_release(const plan::Plan& plan, audit::Request& request, bool lists_stage, Outcome& outcome,
                          Log& log) {
   const config::Variant& variant = plan.variant;
   Packaged result = fill_stage(plan, log);
-  if (lists_stage) outcome.staged = package::list_stage(plan);
+  if (plan.leads().size() > 1)
+    log.phase("split", [&] { package::fill_parts(plan, request.provenance, log); });
+  if (lists_stage) outcome.staged = package::list_stages(plan);
   if (!variant.before_pack.empty()) {
     log.phase("before-pack", [&] {
-      result.unsigned_files = package::list_stage(plan);
+      result.unsigned_files = package::list_stages(plan);
       package::run_before_pack(plan, log);
-      if (package::are_the_same(result.unsigned_files, package::list_stage(plan)))
+      if (package::are_the_same(result.unsigned_files, package::list_stages(plan)))
         result.unsigned_files.clear();
     });
   }
   package::fill_extra_archives(plan);
-  package::keep_only_wheels(plan, log);
+  for (const plan::Artifact* lead : plan.leads()) package::keep_only_wheels(plan, *lead, log);
 
   const auto audit = [&] {
-    log.phase("audit",
-              [&] { log.check(outcome.audit.emplace(package::audit_stages(plan, request)).findings); });
+    log.phase("audit", [&] { result.parts = audit_release(plan, request, outcome, log); });
   };
   audit();
   log.phase("pack", [&] {
     result.files = package::pack_artifacts(plan, log);
-    log.check(package::check_sizes(plan, result.files, outcome.audit.value()));
+    log.check(package::check_sizes(plan, result.files, outcome.audit.value(), request));
   });
   if (!variant.after_pack.empty()) {
     package::AfterPack after;
     log.phase("after-pack", [&] {
       after = package::run_after_pack(plan, result.files, log);
-      log.check(package::check_sizes(plan, result.files, outcome.audit.value()));
+      log.check(package::check_sizes(plan, result.files, outcome.audit.value(), request));
     });
     result.attachments = std::move(after.attachments);
     for (const package::PackedFile* file : after.refilled) {

@@ -13,13 +13,14 @@ struct Packaged {
   std::vector<package::PackedFile> files;
   std::vector<archive::Written> attachments;
   package::Bundle bundle;
+  std::vector<manifest::Part> parts;
   package::Members unsigned_files;  ///< The stage before `before-pack`, if that changed it.
   /// Staged files that an earlier build seems to have left in the source.
   std::vector<fs::path> stale_files;
 };
 
-/// Stages, bundles, audits, packs and smoke-tests the release, with the user's hooks. The audit's report goes
-/// to `outcome` before it is checked, and so does the list of staged files, with `lists_stage`.
+/// Stages, bundles, splits, audits, packs and smoke-tests the release, with the user's hooks. The audit's
+/// report goes to `outcome` before it is checked, and so does the list of staged files, with `lists_stage`.
 Packaged package_release(const plan::Plan& plan, audit::Request& request, bool lists_stage, Outcome& outcome,
                          Log& log);
 

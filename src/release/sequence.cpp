@@ -69,6 +69,7 @@ class Sequence {
     manifest.timings = log_.times();
     manifest.cuda_cache = outcome_.cache.cuda;
     manifest.coverage = outcome_.audit.value();
+    manifest.parts = packaged.parts;
     manifest.unsigned_files = packaged.unsigned_files;
     WrittenRelease written =
         write_release(plan_, packaged.files, packaged.attachments, packaged.bundle, std::move(manifest));

@@ -100,7 +100,8 @@ WrittenRelease write_release(const plan::Plan& plan, const std::vector<package::
                              manifest::Manifest manifest) {
   for (const package::PackedFile& one : packed) {
     manifest.archives.push_back({asset_of(one.file), one.artifact->kind == plan::Artifact::Kind::runtime,
-                                 one.members, one.artifact->extra_name, one.packed_sha256});
+                                 one.members, one.artifact->extra_name, one.packed_sha256,
+                                 one.artifact->part.name});
   }
   std::ranges::transform(attachments, std::back_inserter(manifest.attachments), asset_of);
   manifest::IncomingRelease incoming(plan.options.out);

@@ -64,7 +64,7 @@ Findings compare_archive(const manifest::Archive& recorded, const manifest::Mani
 
 Reproduction::Reproduction(fs::path manifest_file, ReproduceOptions options)
     : file_(std::move(manifest_file)),
-      manifest_(manifest::read_manifest(file_, manifest::Part::provenance | manifest::Part::variant)),
+      manifest_(manifest::read_manifest(file_, manifest::Section::provenance | manifest::Section::variant)),
       options_(std::move(options)),
       folder_(reproduction_parent()),
       project_(recorded_project(manifest_, file_)) {

@@ -174,7 +174,7 @@ TEST(AuditFiles, WhatCouldNotBeReadNeverPasses) {
 
 TEST(Render, JsonHasTheFixedFields) {
   Request request = list_request("13.0", "", "V100,H100", {800});
-  request.only_promised = true;
+  request.only_gpus = request.gpus;
   const Json json = report_json(audit_files(inventory_of({{"a.so", {module_built_for("75>90")}}}), request));
   EXPECT_EQ(json["gpus"][0]["status"], "none");
   EXPECT_TRUE(json["gpus"][0]["image"].is_null());

@@ -40,6 +40,25 @@ TEST(ReleaseNames, NoFileIsWrittenTwice) {
   EXPECT_THAT(refusal_of("archives: [{name: dev, files: x}, {name: dev, files: y}]"), HasSubstr("twice"));
 }
 
+TEST(SplitKey, TakesGenerationsOrNamedGroups) {
+  const std::string keys = "cuda: '13.0', archs: 80, split: ";
+  for (const char* value : {"generations", "[Generations]", "true"})
+    EXPECT_TRUE(variant_of(keys + value).splits_by_generation);
+  for (const char* value : {"none", "false", "[]"})
+    EXPECT_FALSE(variant_of(keys + value).splits_by_generation);
+  const config::Variant variant =
+      variant_of(keys + "[{name: a, gpus: [RTX 4090, 8.0]}, {name: b, gpus: T4}]");
+  EXPECT_THAT(variant.split.at(0).gpus, ElementsAre("8.0", "8.9"));
+  EXPECT_THAT(variant.with_split_gpus({"9.0", "8.0"}), ElementsAre("7.5", "8.0", "8.9", "9.0"));
+  EXPECT_THAT(refusal_of(keys + "[ada]"), HasSubstr("'ada' is not a way to split"));
+  EXPECT_THAT(refusal_of(keys + "[{name: a}]"), HasSubstr("needs a name and its GPUs"));
+  EXPECT_THAT(refusal_of(keys + "[{name: a+b, gpus: T4}]"), HasSubstr("cannot name a part"));
+  EXPECT_THAT(refusal_of(keys + "[{name: a-b, gpus: T4}, {name: A_b, gpus: L4}]"), HasSubstr("two parts"));
+  EXPECT_THAT(refusal_of(keys + "generations, archives: {name: ada, files: x}"),
+              HasSubstr("v-ada.tar.zst twice"));
+  EXPECT_THAT(refusal_of("split: generations"), HasSubstr("needs a toolkit"));
+}
+
 TEST(WheelKeys, PythonAndWhlImplyEachOther) {
   EXPECT_THAT(variant_of("python: [3.10, cp311, Python3.12, 3.14t, my env/bin/python]").pythons,
               ElementsAre("3.10", "3.11", "3.12", "3.14t", "my env/bin/python"));

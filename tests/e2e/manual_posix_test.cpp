@@ -49,13 +49,15 @@ ProcessResult type_in(const Scratch& scratch, const fs::path& folder, const std:
   command.argv = {"sh", "-c", line};
   command.folder = folder;
   command.separate_errors = false;
+  command.unset.emplace_back("CPLUS_INCLUDE_PATH");  // A reader has no tests/support/lean.
   return run(command);
 }
 
-/// Types each line that starts with $, and expects the lines below it in its output. Sizes may differ.
+/// Types each line that starts with $, and expects the lines below it in its output. Sizes may differ, and so
+/// may the glibc that this machine builds for.
 void expect_console_to_print(const Scratch& scratch, const fs::path& folder, const Block& block) {
   const auto without_sizes = [](const std::string& text) {
-    return std::regex_replace(text, std::regex("[0-9.]+ kB"), "kB");
+    return std::regex_replace(text, std::regex("[0-9.]+ kB|glibc [0-9.]+"), "N");
   };
   std::string output;
   for (const std::string& line : block.lines) {
@@ -85,7 +87,9 @@ TEST(Manual, TheReadmesCommandsReleaseANewProject) {
   const Scratch scratch;
   const Project project(scratch);
   project.small_kernel();
-  project.write("Makefile", "libkernels.so: k.cu\n\tnvcc -shared -Xcompiler=-fPIC -arch=sm_80 $< -o $@\n");
+  project.write("Makefile",
+                "libkernels.so: k.cu\n\tnvcc -shared -Xcompiler=-fPIC -arch=sm_80 $< -o $@\n\tinstall -D $@ "
+                "release/$@\n");
   project.commit();
   int commands = 0;
   for (const Block& block : fenced_blocks("README.md")) {

@@ -6,7 +6,7 @@ namespace cuship::test {
 namespace {
 
 constexpr unsigned whole_manifest =
-    manifest::Part::provenance | manifest::Part::variant | manifest::Part::coverage;
+    manifest::Section::provenance | manifest::Section::variant | manifest::Section::coverage;
 
 Json stored_manifest() {
   return Json::parse(read_file(source_root() / "tests/e2e/stored/1/p-1-v.manifest.json"));
@@ -49,10 +49,10 @@ TEST(Manifest, WhatALaterCushipAddsStopsOnlyThoseWhoNeedIt) {
   Json later = stored_manifest();
   later["variant"]["key-from-later"] = 1;
   later["coverage"]["gpus"][0]["status"] = "status-from-later";
-  EXPECT_EQ(read_and_written(later, manifest::Part::provenance)["archives"], later["archives"]);
-  EXPECT_THAT(error_from([&] { read_and_written(later, manifest::Part::variant); }).what(),
+  EXPECT_EQ(read_and_written(later, manifest::Section::provenance)["archives"], later["archives"]);
+  EXPECT_THAT(error_from([&] { read_and_written(later, manifest::Section::variant); }).what(),
               HasSubstr("key-from-later"));
-  EXPECT_THAT(error_from([&] { read_and_written(later, manifest::Part::coverage); }).what(),
+  EXPECT_THAT(error_from([&] { read_and_written(later, manifest::Section::coverage); }).what(),
               HasSubstr("status-from-later"));
 }
 

@@ -46,6 +46,22 @@ TEST(Plan, RejectsWhatTheToolkitLacksAndSaysWhereItIs) {
   EXPECT_THAT(plan_of("cuda: '13.0', archs: [120-virtual, 120f, 120a]").findings, IsEmpty());
 }
 
+TEST(Plan, SplitsIntoTheGenerationsThatArePromisedOrElseListed) {
+  const auto parts_of = [](const std::string& keys) {
+    const plan::Plan plan = plan_of("cuda: '13.0', split: generations, " + keys);
+    Strings parts;
+    for (const plan::Artifact* lead : plan.leads()) {
+      if (lead->is_part()) parts.push_back(lead->part.name + " " + ::testing::PrintToString(lead->part.gpus));
+    }
+    return parts;
+  };
+  EXPECT_THAT(parts_of("archs: [75-virtual, 86-real, 87-real, 120a-real], formats: [zip, whl]"),
+              ElementsAre("turing { 75 }", "ampere { 80, 86 }", "blackwell { 100, 103, 120, 121 }"));
+  EXPECT_THAT(parts_of("archs: [75, 80], gpus: [A100, H100]"),
+              ElementsAre("ampere { 80, 86 }", "hopper { 90 }"));
+  EXPECT_THAT(plan_of("cuda: '13.0', archs: 80, split: {name: a, gpus: L4}").pins.gpus, ElementsAre("8.9"));
+}
+
 TEST(Plan, WarnsOfAMisspeltLibraryAtItsPlace) {
   EXPECT_THAT(
       only_finding(plan_of("cuda: '13.0', archs: [80], cuda-libraries: [cuBLAS, cusprase]")),

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# same_bytes.sh LINUX-CUSHIP WINDOWS-CUSHIP packs one folder with both, and compares the archives.
+# same_bytes.sh LINUX-CUSHIP WINDOWS-CUSHIP packs two folders with both, and compares the archives.
 set -euo pipefail
 linux=$(realpath "$1")
 windows=$(realpath "$2")
@@ -19,3 +19,9 @@ wine "$windows" pack in --threads 3 -o windows.zip -o windows.tar.gz -o windows.
 for format in zip tar.gz tar; do cmp "linux.$format" "windows.$format"; done
 # The two builds have different versions of zstd.
 zstd -dc --long=31 windows.tar.zst | cmp - linux.tar
+
+mkdir real && cp "$(winepath --unix "$CUSHIP_TEST_CUDA_DLL")" real
+"$linux" pack real --gpus 8.9 -o linux-ada.tar >/dev/null
+wine "$windows" pack real --gpus 8.9 -o windows-ada.tar >/dev/null
+cmp linux-ada.tar windows-ada.tar
+[[ $(wine "$windows" size windows-ada.tar --json | grep '"image":' | tr -d ' \r') == '"image":"sm_89",' ]]

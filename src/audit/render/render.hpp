@@ -21,6 +21,11 @@ std::string markdown_table(const Report& report);
 /// A section with a third-level heading: the table, sizes and findings.
 std::string to_markdown(const Report& report);
 
+/// `text` with nothing that a browser would act on, in an element or in a quoted attribute.
+std::string html_text(std::string_view text);
+/// A self-contained page in cuship's style, to which `more_style` adds. Its title is also its heading.
+std::string html_page(std::string_view title, std::string_view body, std::string_view more_style = {});
+
 /// One self-contained page: the GPU-by-variant grid, size bars and findings.
 std::string to_html(const std::vector<Report>& reports);
 

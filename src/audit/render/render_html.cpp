@@ -15,12 +15,6 @@ std::vector<EmbeddedFile> audit_page_style();
 namespace cuship::audit {
 namespace {
 
-std::string html_text(std::string_view text) {
-  std::string escaped = replace_all(printable(redacted(text)), "&", "&amp;");
-  escaped = replace_all(replace_all(std::move(escaped), "<", "&lt;"), ">", "&gt;");
-  return replace_all(std::move(escaped), "\"", "&quot;");
-}
-
 std::string html_title(const Report& report) {
   return html_text(report.name.empty() ? "Architecture list" : report.name);
 }
@@ -118,27 +112,39 @@ std::string overall_verdict(const std::vector<Report>& reports) {
 
 }  // namespace
 
+std::string html_text(std::string_view text) {
+  std::string escaped = replace_all(printable(redacted(text)), "&", "&amp;");
+  escaped = replace_all(replace_all(std::move(escaped), "<", "&lt;"), ">", "&gt;");
+  return replace_all(std::move(escaped), "\"", "&quot;");
+}
+
+std::string html_page(std::string_view title, std::string_view body, std::string_view more_style) {
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{0}</title>
+<style>
+{1}{2}</style>
+<h1>{0}</h1>
+{3}</html>
+)",
+                     html_text(title), embedded::audit_page_style().at(0).text, more_style, body);
+}
+
 std::string to_html(const std::vector<Report>& reports) {
   std::uint64_t longest = 1;
   for (const Report& report : reports) {
     for (const ImageSize& size : report.images) longest = std::max(longest, size.bytes);
   }
-  std::string html =
-      fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>GPU coverage</title>
-<style>
-{}</style>
-<h1>GPU coverage</h1>
-{}<p class="key"><span class="native">native</span> <span class="jit">JIT: compiled at first use</span>
+  std::string html = fmt::format(
+      R"({}<p class="key"><span class="native">native</span> <span class="jit">JIT: compiled at first use</span>
 <span class="degraded">degraded: code meant for another GPU</span> <span class="unknown">unknown</span>
 <span class="none">cannot run</span> <span class="none promised">promised</span> <span class="broken promised">promised, cannot run</span></p>
 {})",
-                  embedded::audit_page_style().at(0).text, overall_verdict(reports), gpu_grid(reports));
+      overall_verdict(reports), gpu_grid(reports));
   for (std::size_t i = 0; i < reports.size(); ++i) html += report_section(reports[i], i, longest);
-  return html + "</html>\n";
+  return html_page("GPU coverage", html);
 }
 
 }  // namespace cuship::audit

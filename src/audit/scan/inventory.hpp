@@ -35,9 +35,10 @@ struct InventoryFile {
   std::string inner_path;  ///< Within the tree: "lib/libdemo.so". For a lone file, its name.
   std::uint64_t bytes = 0;
   std::optional<binary::Binary> binary;  ///< Unset for other files, and for those that could not be read.
-  std::size_t library_hash = 0;          ///< Of a shared library's bytes; for one of NVIDIA's, of its soname.
-  std::string sha256;                    ///< Only if the scan was asked for it.
-  Strings config_paths;                  ///< The absolute paths in a CMake or pkg-config file.
+  /// Of a shared library's bytes; for one of NVIDIA's, of its soname. Depth::layout leaves it 0.
+  std::size_t library_hash = 0;
+  std::string sha256;    ///< Only if the scan was asked for it.
+  Strings config_paths;  ///< The absolute paths in a CMake or pkg-config file.
 };
 
 struct InventoryLink {

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "archive/reader.hpp"
+#include "audit/scan/scan_names.hpp"
 #include "audit/scan/scanned_file.hpp"
 #include "base/interrupt.hpp"
 #include "base/mapped_file.hpp"
@@ -37,6 +38,19 @@ std::string sha256_of(archive::Member& member) {
   return digest.finish();
 }
 
+/// While it lives, the process holds only those of the file's pages that it has just read.
+class PageReleaser {
+ public:
+  explicit PageReleaser(const MappedFile& mapped)
+      : thread_([&mapped](const std::stop_token& stop) {
+          for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(1)))
+            mapped.release_pages();
+        }) {}
+
+ private:
+  std::jthread thread_;
+};
+
 class Scanner {
  public:
   explicit Scanner(const ScanOptions& options)
@@ -48,8 +62,7 @@ class Scanner {
                           ? options.threads
                           : static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 8U)),
                       options.count_kernels, options.marks},
-        inner_names_(options.inner_names),
-        wants_sha256_(options.sha256) {}
+        options_(options) {}
 
   void add_path(const fs::path& path) {
     std::error_code error;
@@ -63,7 +76,7 @@ class Scanner {
     const std::string_view head = mapped.bytes().substr(0, scan_head_size);
     // A tar starts with a member's name, which may look like anything.
     if (archive::has_archive_magic(head)) return add_archive(path, to_text(path));
-    add_lone_file(path, mapped.bytes());
+    add_lone_file(path, mapped);
   }
 
   Inventory finish() {
@@ -88,18 +101,32 @@ class Scanner {
 
   void read(ScannedFile& scanned, std::string_view bytes, const binary::ReadOptions& options) const {
     scanned.read(bytes, options);
-    if (wants_sha256_) scanned.file.sha256 = sha256(bytes);
+    if (options_.sha256) scanned.file.sha256 = sha256(bytes);
+    if (!options_.on_binary || !scanned.file.binary || !scanned.findings.empty()) return;
+    try {
+      options_.on_binary(scanned.file, bytes, options.threads);
+    } catch (const Error& error) {
+      scanned.findings.push_back(unreadable_finding(scanned.file.path, error));
+    }
+  }
+
+  void read(ScannedFile& scanned, const MappedFile& mapped, const binary::ReadOptions& options) const {
+    std::optional<PageReleaser> releaser;
+    if (mapped.bytes().size() > small_file_size) releaser.emplace(mapped);
+    read(scanned, mapped.bytes(), options);
   }
 
   void add(ScannedFile scanned) {
+    if (!options_.only_damage || !(scanned.is_closed || holds_debug_symbols(scanned.file.inner_path)))
+      append(inventory_.findings, scanned.findings);
     inventory_.files.push_back(std::move(scanned.file));
-    append(inventory_.findings, scanned.findings);
   }
 
-  void add_lone_file(const fs::path& path, std::string_view bytes) {
+  void add_lone_file(const fs::path& path, const MappedFile& mapped) {
+    const std::string_view bytes = mapped.bytes();
     const std::string name = to_text(path);
     ScannedFile scanned{{name, add_tree({Tree::Kind::file, name}), to_text(path.filename()), bytes.size()}};
-    read(scanned, bytes, read_options_);
+    read(scanned, mapped, read_options_);
     if (auto& binary = scanned.file.binary) {
       if (binary->format == binary::Format::ptx)
         binary->modules.at(0).registered = true;  // It was asked about.
@@ -115,7 +142,7 @@ class Scanner {
   /// Lists links as it goes, and returns the regular files.
   std::vector<ScannedFile> list_folder(const fs::path& root, std::size_t tree) {
     std::vector<ScannedFile> files;
-    const std::string shown_root = inner_names_ ? "" : to_text(root);
+    const std::string shown_root = options_.inner_names ? "" : to_text(root);
     std::uint64_t entries = 0;
     for (Strings pending{""}; !pending.empty();) {
       throw_if_interrupted();
@@ -135,7 +162,7 @@ class Scanner {
           } else if (entry.is_directory()) {
             pending.push_back(inner);
             inventory_.folders.push_back({tree, inner});
-          } else if (entry.is_regular_file()) {
+          } else if (entry.is_regular_file() && (!options_.keep || options_.keep(inner))) {
             files.push_back({{path, tree, inner, entry.file_size()}});
           }
         }
@@ -152,8 +179,8 @@ class Scanner {
     try {
       const MappedFile mapped(root / to_path(scanned.file.inner_path));
       scanned.is_archive = archive::is_archive(scanned.file.inner_path, mapped.bytes());
-      if (!scanned.is_archive) read(scanned, mapped.bytes(), options);
-      if (scanned.is_archive && wants_sha256_) scanned.file.sha256 = sha256(mapped.bytes());
+      if (!scanned.is_archive) read(scanned, mapped, options);
+      if (scanned.is_archive && options_.sha256) scanned.file.sha256 = sha256(mapped.bytes());
     } catch (const Error& error) {
       scanned.findings.push_back(unreadable_finding(scanned.file.path, error));
     }
@@ -235,7 +262,7 @@ class Scanner {
     if (is_package_metadata(entry.name)) metadata_[tree][entry.name] = member.peek(archive::probe_size);
     if (const std::string_view head = member.peek(scan_head_size); !scanned.is_read_whole(head)) {
       scanned.check_other_file(archive::has_archive_magic(head) ? member.peek(archive::probe_size) : head);
-      if (wants_sha256_) scanned.file.sha256 = sha256_of(member);
+      if (options_.sha256) scanned.file.sha256 = sha256_of(member);
     } else if (entry.size != 0 && entry.size <= small_file_size) {
       read(scanned, member.read_all(), on_one_thread());
     } else {
@@ -243,15 +270,14 @@ class Scanner {
       member.save(folder.path() / "member");
       const MappedFile mapped(folder.path() / "member");
       scanned.file.bytes = mapped.bytes().size();
-      read(scanned, mapped.bytes(), read_options_);
+      read(scanned, mapped, read_options_);
     }
     add(std::move(scanned));
   }
 
   archive::Limits limits_;
   binary::ReadOptions read_options_;
-  bool inner_names_;
-  bool wants_sha256_;
+  const ScanOptions& options_;
   Inventory inventory_;
   std::map<std::size_t, std::map<std::string, std::string>> metadata_;  ///< By tree, and then by path.
 };

@@ -55,7 +55,7 @@ std::optional<UnreadableReason> unreadable_reason(std::string_view file_name, st
   if (compressed_binary || starts_like_binary(unpacked) || starts_like_other_archive(head) ||
       ends_with_one_of(name, {".7z", ".rar", ".rpm", ".msi", ".cab"})) {
     return UnreadableReason{"cuship does not read this kind of archive",
-                            "unpack it, and audit what comes out"};
+                            "unpack it, and audit what comes out", true};
   }
   const bool archive = archive::has_archive_name(name);
   if (!archive && (!is_named_like_binary(name) || is_other_library(head))) return std::nullopt;

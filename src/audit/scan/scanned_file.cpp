@@ -8,8 +8,7 @@
 
 namespace cuship::audit {
 
-constexpr std::string_view replace_the_file =
-    "replace it with a whole copy, or audit the other files without it";
+constexpr std::string_view replace_the_file = "replace it with a whole copy, or leave it out";
 
 Finding unreadable_finding(const std::string& path, std::string_view reason, std::string_view fix) {
   return {"unreadable",
@@ -46,7 +45,7 @@ void ScannedFile::read(std::string_view bytes, const binary::ReadOptions& option
     const std::string more = problems.size() > 1 ? fmt::format(" (and {} more)", problems.size() - 1) : "";
     findings.push_back(unreadable_finding(file.path, problems.front() + more));
   }
-  if (file.binary->role == binary::Role::shared_library)
+  if (file.binary->role == binary::Role::shared_library && options.depth != binary::Depth::layout)
     file.library_hash = std::hash<std::string_view>()(file.binary->nvidia ? file.binary->soname : bytes);
   // Only the program knows when it loads a PTX file.
   if (file.binary->format == binary::Format::ptx) file.binary->modules.at(0).registered = false;
@@ -56,6 +55,7 @@ void ScannedFile::check_other_file(std::string_view start) {
   const auto unreadable =
       unreadable_reason(archive::leaf_of(file.inner_path), start.substr(0, binary::sniff_size),
                         archive::decompressed_start(start));
+  is_closed = unreadable && unreadable->is_closed;
   if (unreadable) findings.push_back(unreadable_finding(file.path, unreadable->reason, unreadable->fix));
 }
 

@@ -15,6 +15,7 @@ struct ScannedFile {
   InventoryFile file;
   Findings findings;
   bool is_archive = false;
+  bool is_closed = false;  ///< It is packed in a way that cuship does not read.
 
   /// Whether a file that starts with `head` is one that read() wants whole.
   bool is_read_whole(std::string_view head) const;

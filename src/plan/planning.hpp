@@ -1,6 +1,6 @@
 #pragma once
 
-// The parts of make_plan(), for this folder's own use.
+// The steps of make_plan(), for this folder's own use.
 
 #include "plan/plan.hpp"
 
@@ -29,7 +29,9 @@ std::string python_program(const host::Python& python);
 void explain_wheels(Plan& plan);
 
 void plan_artifacts(Plan& plan);
-std::vector<Step> hook_steps(const Plan& plan);
+/// The parts that the variant's `split` gives with the pinned list.
+std::vector<Part> parts_of(const Plan& plan);
+std::vector<Step> hook_steps(const Plan& plan, const Part& part);
 
 /// The runs of `cmake --install` that fill the stage.
 std::vector<Step> install_steps(const Plan& plan);
