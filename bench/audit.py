@@ -3,42 +3,19 @@
 
 import argparse
 import json
-import os
 import re
 import resource
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 
-from runs import DEFAULT_CUSHIP
+from runs import DEFAULT_CUSHIP, Run, run_once
 
 LEAST_SPEEDUP = 20
 MOST_HEAP_MB = 100
-
-
-@dataclass(frozen=True)
-class Run:
-    wall: float
-    cpu: float
-    resident: int
-    output: str
-
-
-def run_once(argv: list[str]) -> Run:
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        child = subprocess.Popen(argv, stdout=output, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        wall = time.perf_counter() - start
-        if status != 0:
-            sys.exit(f"failed: {argv}")
-        output.seek(0)
-        return Run(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output.read())
 
 
 def least_heap_mb(argv: list[str], expected: str) -> int | None:

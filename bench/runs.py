@@ -6,6 +6,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,26 @@ def timed(argv: list[str], env: dict[str, str] | None = None) -> tuple[Cost, str
     if result.returncode != 0:
         sys.exit(f"{' '.join(argv)} failed:\n{result.stdout[-2000:]}{result.stderr[-2000:]}")
     return Cost(time.perf_counter() - start, children_cpu() - cpu), result.stdout
+
+
+@dataclass(frozen=True)
+class Run:
+    wall: float
+    cpu: float
+    resident: int
+    output: str
+
+
+def run_once(argv: list[str]) -> Run:
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        child = subprocess.Popen(argv, stdout=output, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        wall = time.perf_counter() - start
+        if status != 0:
+            sys.exit(f"failed: {argv}")
+        output.seek(0)
+        return Run(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output.read())
 
 
 class Targets:
