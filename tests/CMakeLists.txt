@@ -31,8 +31,10 @@ function(cuship_test_program name cost)
 endfunction()
 
 cuship_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
-cuship_test_program(e2e 1 ${sources})  # The long tests go first, so that no core is idle at the end.
-add_dependencies(e2e_test cuship)
+if(sources)  # Windows has tests/windows in their place.
+  cuship_test_program(e2e 1 ${sources})  # The long tests go first, so that no core is idle at the end.
+  add_dependencies(e2e_test cuship)
+endif()
 
 set(folders ${CUSHIP_TEST_FOLDERS})
 if(NOT folders)
