@@ -51,7 +51,7 @@ std::string source_of(const binary::Module& module, const ModuleContents& conten
   if (in_symbols.contains(module.offset)) return in_symbols.at(module.offset);
   if (!contents.source.empty()) return contents.source;
   return contents.instances.empty() ? "(modules without kernels)"
-                                    : "(the file of " + contents.instances.front().kernel + ")";
+                                    : "(files that start with " + contents.instances.front().kernel + ")";
 }
 
 }  // namespace
