@@ -37,11 +37,7 @@ Fatbin fatbin_of(const binary::Module& module, const Code& code) {
     const auto target = binary::target_of(image);
     if (image.type == binary::ImageType::lto_ir) fatbin.lto.push_back(image.arch);
     if (image.type == binary::ImageType::unknown) fatbin.has_unknown_kinds = true;
-    if (!target) continue;
-    const bool is_ptx = target->kind == cuda::ImageKind::ptx;
-    fatbin.add(*target, cuda::driver_need(target->kind, code.toolkit,
-                                          is_ptx ? std::optional(image.ptx_isa) : std::nullopt,
-                                          image.codec == binary::Codec::zstd, code.os));
+    if (target) fatbin.add(*target, binary::driver_need_of(image, code.toolkit, code.os));
   }
   // A program can link LTO IR that it keeps as data by itself.
   fatbin.has_unknown_kinds |= !module.registered && !fatbin.lto.empty();

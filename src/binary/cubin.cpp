@@ -8,11 +8,10 @@
 namespace cuship::binary {
 namespace {
 
-/// .nv.compat is a list of u8 format, u8 attribute and u16 value; in format 4 the value is a length.
-bool compat_says_suffix_a(const ByteReader& list) {
-  constexpr int accelerator_target = 9;
-  for (std::uint64_t at = 0; list.holds(at, 4); at += 4 + (list.u8(at) == 4 ? list.u16(at + 2) : 0)) {
-    if (list.u8(at + 1) == accelerator_target) return list.u8(at + 2) != 0;
+bool compat_says_suffix_a(std::string_view list) {
+  constexpr char accelerator_target = 9;
+  for (std::string_view record; !(record = take_attribute(list)).empty();) {
+    if (record[1] == accelerator_target) return record[2] != 0;
   }
   return false;
 }
@@ -22,7 +21,7 @@ bool has_suffix_a(const ElfHeader& elf) {
   if ((elf.flags & 0x8) != 0) return true;  // CUDA 12.8 and 12.9
   const std::vector<ElfSection> sections = read_elf_sections(elf);
   const auto compat = std::ranges::find(sections, ".nv.compat", &ElfSection::name);
-  return compat != sections.end() && compat_says_suffix_a(compat->content);
+  return compat != sections.end() && compat_says_suffix_a(compat->content.bytes());
 }
 
 /// A u16 of the note that describes a cubin, or 0 if `start` does not reach it. The note comes early and the
@@ -68,6 +67,14 @@ Image describe_cubin(std::string_view bytes) {
   image.toolkit = cubin_toolkit(bytes);
   image.stored_bytes = image.unpacked_bytes = bytes.size();
   return image;
+}
+
+std::string_view take_attribute(std::string_view& list) {
+  const ByteReader bytes(list, "a cubin's attribute");
+  if (!bytes.holds(0, 4)) return {};
+  const std::string_view record = list.substr(0, 4 + (bytes.u8(0) == 4 ? bytes.u16(2) : 0));
+  list.remove_prefix(record.size());
+  return record;
 }
 
 std::vector<std::string_view> cubin_kernels(std::string_view bytes, std::size_t most) {

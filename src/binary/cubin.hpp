@@ -33,6 +33,10 @@ std::uint64_t cubin_size(std::string_view start);
 /// nothing about where it runs.
 Image describe_cubin(std::string_view bytes);
 
+/// Takes the first record off `list`, which is a .nv.compat or a .nv.info. Empty if none is left. A record is
+/// a u8 format, a u8 attribute and a u16 value; in format 4 the value is the length of what follows.
+std::string_view take_attribute(std::string_view& list);
+
 /// The symbols of the first `most` kernels. Throws an input error if the cubin is corrupt.
 std::vector<std::string_view> cubin_kernels(std::string_view bytes, std::size_t most);
 std::vector<std::string_view> ptx_kernels(std::string_view text, std::size_t most);

@@ -16,12 +16,10 @@ void mix(std::size_t& hash, std::string_view bytes, std::uint64_t size) {
   hash = (hash * 1000003) ^ (std::hash<std::string_view>()(bytes) + size);
 }
 
-/// .nv.info is a list of u8 format, u8 attribute and u16 value; in format 4 the value is a length. Two
-/// attributes only name the faults of a chip that ptxas has worked around, so they are left out.
-void mix_attributes(std::size_t& hash, const ByteReader& list) {
-  for (std::uint64_t at = 0, size = 0; list.holds(at, 4); at += size) {
-    size = 4 + (list.u8(at) == 4 ? list.u16(at + 2) : 0);
-    if (list.u8(at + 1) != 0x35 && list.u8(at + 1) != 0x36) mix(hash, list.bytes().substr(at, size), size);
+/// Two attributes only name the faults of a chip that ptxas has worked around, so they are left out.
+void mix_attributes(std::size_t& hash, std::string_view list) {
+  for (std::string_view record; !(record = take_attribute(list)).empty();) {
+    if (record[1] != 0x35 && record[1] != 0x36) mix(hash, record, record.size());
   }
 }
 
@@ -65,7 +63,7 @@ ImageContents cubin_contents(std::string_view bytes) {
     if (!section.name.starts_with(".nv.info.")) continue;
     spend(section.size);
     mix_attributes(function.settings_hash,
-                   elf.file.slice(section.offset, section.size, "a kernel's attributes"));
+                   elf.file.slice(section.offset, section.size, "a kernel's attributes").bytes());
   }
   return contents;
 }

@@ -44,4 +44,11 @@ std::optional<cuda::Target> target_of(const Image& image) {
                       source == image.arch.number ? image.arch : cuda::Arch{source}};
 }
 
+cuda::DriverNeed driver_need_of(const Image& image, const std::optional<Version>& toolkit, Os os) {
+  const bool is_ptx = image.type == ImageType::ptx;
+  return cuda::driver_need(is_ptx ? cuda::ImageKind::ptx : cuda::ImageKind::cubin, toolkit,
+                           is_ptx ? std::optional(image.ptx_isa) : std::nullopt, image.codec == Codec::zstd,
+                           os);
+}
+
 }  // namespace cuship::binary

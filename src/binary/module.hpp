@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cuda/arch.hpp"
+#include "cuda/driver.hpp"
 
 namespace cuship::binary {
 
@@ -91,5 +92,8 @@ std::string_view to_string(Codec codec);
 std::string image_name(const Image& image);
 /// The image as the driver sees it; nothing for LTO IR and unknown kinds. An unset source counts as `arch`.
 std::optional<cuda::Target> target_of(const Image& image);
+
+/// The oldest driver that loads a cubin or PTX. `toolkit` built it, if that is known.
+cuda::DriverNeed driver_need_of(const Image& image, const std::optional<Version>& toolkit, Os os);
 
 }  // namespace cuship::binary

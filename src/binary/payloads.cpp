@@ -34,8 +34,7 @@ class Inspector {
       try {
         inspect_image(image, payloads_[index]);
       } catch (const Error& error) {
-        throw Error(Failure::input, fmt::format("the {} image of the fatbin at offset {} is corrupt: {}",
-                                                image_name(image), module_.offset, error.what()));
+        throw corrupt_image(module_, image, error);
       }
     }
     module_.has_kernels = kernel_found_ || unread_image_;

@@ -7,9 +7,12 @@
 #include <algorithm>
 #include <climits>
 
-#include "base/error.hpp"
-
 namespace cuship::binary {
+
+Error corrupt_image(const Module& module, const Image& image, const Error& cause) {
+  return {Failure::input, fmt::format("the {} image of the fatbin at offset {} is corrupt: {}",
+                                      image_name(image), module.offset, cause.what())};
+}
 
 std::string_view Unpacker::start_of(const Image& image, std::string_view payload, std::uint64_t length) {
   if (image.codec == Codec::none) return payload.substr(0, length);

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.hpp"
 #include "binary/module.hpp"
 
 struct ZSTD_DCtx_s;
@@ -22,6 +23,9 @@ inline bool can_open(const Image& image) {
 inline std::uint64_t plausible_size(std::string_view payload) {
   return 65536 + 500 * std::uint64_t{payload.size()};
 }
+
+/// `cause`, which came from reading `image`, with that image's place.
+Error corrupt_image(const Module& module, const Image& image, const Error& cause);
 
 class Unpacker {
  public:

@@ -68,7 +68,6 @@ struct ExtraArchive {
 struct GpuGroup {
   std::string name;
   Strings gpus;  ///< Capabilities ("8.9").
-  Location location;
 };
 
 enum class Bundling { none, same_archive, companion };

@@ -69,7 +69,7 @@ GpuGroup as_gpu_group(const YamlNode& node, Mistakes& mistakes) {
   if (!fields.contains("name") || !fields.contains("gpus"))
     throw mistake_at(node, "a part needs a name and its GPUs", example);
   const YamlNode& name = *fields.at("name");
-  GpuGroup group{as_name(name), {}, node.location};
+  GpuGroup group{as_name(name)};
   if (contains(group.name, "+") || !is_letter_or_digit(group.name.back())) {
     throw mistake_at(name, fmt::format("'{}' cannot name a part", group.name),
                      "use letters, digits and ._- and end with a letter or digit");

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <span>
 
 #include "archive/extract.hpp"
 #include "audit/acceptance.hpp"
@@ -145,14 +144,14 @@ std::vector<int> gpus_of_this_machine() {
 /// A part cannot run on a GPU of another generation, so it is tried as if the machine had none. If the whole
 /// fails that way too, the command needs a GPU, and says nothing of the part.
 Findings try_parts(const plan::Plan& plan, const std::vector<PackedFile>& packed, Log& log) {
-  const std::vector<const plan::Artifact*> leads = plan.leads();
-  const std::vector<int> gpus = leads.size() > 1 ? gpus_of_this_machine() : std::vector<int>{};
+  const std::vector<const plan::Artifact*> leads = plan.part_leads();
+  const std::vector<int> gpus = leads.empty() ? std::vector<int>{} : gpus_of_this_machine();
   std::optional<bool> needs_gpu;
   Strings untried;
-  for (const plan::Artifact* lead : std::span(leads).subspan(1)) {
+  for (const plan::Artifact* lead : leads) {
     const bool hides_gpus = !std::ranges::all_of(gpus, [&](int gpu) { return has(lead->part.gpus, gpu); });
     if (hides_gpus && !needs_gpu)
-      needs_gpu = has_errors(try_release(plan, *leads.front(), packed, true, log));
+      needs_gpu = has_errors(try_release(plan, plan.artifacts.front(), packed, true, log));
     if (hides_gpus && *needs_gpu) {
       untried.push_back(lead->part.name);
     } else if (Findings errors = errors_in(try_release(plan, *lead, packed, hides_gpus, log));

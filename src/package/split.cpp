@@ -61,8 +61,7 @@ class WholeFolder {
 }  // namespace
 
 void fill_parts(const plan::Plan& plan, audit::Provenance& provenance, Log& log) {
-  std::vector<const plan::Artifact*> parts = plan.leads();
-  parts.erase(parts.begin());
+  const std::vector<const plan::Artifact*> parts = plan.part_leads();
   const fs::path stage = plan.workspace.stage();
   const std::vector<fs::path> wheels =
       plan.variant.releases_wheels() ? wheels_in(stage) : std::vector<fs::path>{};

@@ -114,6 +114,12 @@ std::vector<const Artifact*> Plan::leads() const {
   return found;
 }
 
+std::vector<const Artifact*> Plan::part_leads() const {
+  std::vector<const Artifact*> found = leads();
+  found.erase(found.begin());
+  return found;
+}
+
 void plan_artifacts(Plan& plan) {
   plan.options.shard ? plan_shard(plan, *plan.options.shard) : plan_release(plan);
 }

@@ -51,6 +51,8 @@ struct Plan : CompilePlan {
 
   /// The first artifact of the whole release, and then that of each part.
   std::vector<const Artifact*> leads() const;
+  /// Those of the parts alone.
+  std::vector<const Artifact*> part_leads() const;
 };
 
 Workspace workspace_for(const config::Project& project, const config::Variant& variant, const Facts& facts,

@@ -36,8 +36,7 @@ std::vector<manifest::Part> audit_release(const plan::Plan& plan, audit::Request
                                           Log& log) {
   log.check(outcome.audit.emplace(package::audit_stages(plan, plan.artifacts.front(), request)).findings);
   std::vector<manifest::Part> parts;
-  for (const plan::Artifact* lead : plan.leads()) {
-    if (!lead->is_part()) continue;
+  for (const plan::Artifact* lead : plan.part_leads()) {
     parts.push_back({lead->part, package::audit_stages(plan, *lead, request)});
     log.check(package::in_part(lead->part, errors_in(parts.back().coverage.findings)));
   }
@@ -50,7 +49,7 @@ Packaged package_release(const plan::Plan& plan, audit::Request& request, bool l
                          Log& log) {
   const config::Variant& variant = plan.variant;
   Packaged result = fill_stage(plan, log);
-  if (plan.leads().size() > 1)
+  if (!plan.part_leads().empty())
     log.phase("split", [&] { package::fill_parts(plan, request.provenance, log); });
   if (lists_stage) outcome.staged = package::list_stages(plan);
   if (!variant.before_pack.empty()) {

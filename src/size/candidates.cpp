@@ -9,11 +9,7 @@ namespace cuship::size {
 namespace {
 
 int driver_for(const binary::Image& image, Os os) {
-  const cuda::ImageKind kind = binary::target_of(image).value().kind;
-  return cuda::driver_need(kind, std::nullopt,
-                           kind == cuda::ImageKind::ptx ? std::optional(image.ptx_isa) : std::nullopt,
-                           image.codec == binary::Codec::zstd, os)
-      .driver;
+  return binary::driver_need_of(image, std::nullopt, os).driver;
 }
 
 bool is_candidate(const binary::Image& image, const binary::Module& module, int gpu, Os os) {

@@ -1,7 +1,5 @@
 #include "size/module_contents.hpp"
 
-#include <fmt/format.h>
-
 #include <unordered_map>
 
 #include "base/error.hpp"
@@ -81,9 +79,7 @@ ModuleContents contents_of(const binary::Module& module, std::string_view file, 
     try {
       reader.add(module.images[i], container.payloads.at(i), unpacker);
     } catch (const Error& error) {
-      throw Error(Failure::input,
-                  fmt::format("the {} image of the fatbin at offset {} is corrupt: {}",
-                              binary::image_name(module.images[i]), module.offset, error.what()));
+      throw binary::corrupt_image(module, module.images[i], error);
     }
   }
   return std::move(reader.contents);

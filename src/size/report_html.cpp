@@ -85,7 +85,7 @@ std::string treemap(const Groups& groups) {
 std::string treemaps(const Survey& survey) {
   Groups files;
   for (const FileSize& file : survey.files) {
-    Shares& shares = files[survey.paths.size() > 1 ? file.path : file.inner_path];
+    Shares& shares = files[survey.name_of(file)];
     for (const Shares* some : {&file.kinds, &file.images}) {
       for (const auto& [name, bytes] : *some) shares[name] += bytes;
     }

@@ -7,14 +7,13 @@ namespace cuship::size {
 namespace {
 
 Json kinds_json(const Shares& kinds) {
-  const auto bytes_of = [&](const char* kind) { return kinds.contains(kind) ? kinds.at(kind) : 0; };
   return {{"bytes", sum_of(kinds)},
-          {"device_bytes", bytes_of(device_code)},
-          {"host_bytes", bytes_of(host_code)},
-          {"symbol_bytes", bytes_of(symbols)},
-          {"bundled_bytes", bytes_of(bundled_libraries)},
-          {"padding_bytes", bytes_of(padding)},
-          {"other_bytes", bytes_of(other_files)}};
+          {"device_bytes", share_of(kinds, device_code)},
+          {"host_bytes", share_of(kinds, host_code)},
+          {"symbol_bytes", share_of(kinds, symbols)},
+          {"bundled_bytes", share_of(kinds, bundled_libraries)},
+          {"padding_bytes", share_of(kinds, padding)},
+          {"other_bytes", share_of(kinds, other_files)}};
 }
 
 Json file_size_json(const FileSize& file) {

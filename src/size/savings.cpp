@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "audit/fixes.hpp"
 #include "cuda/gpus.hpp"
 
 namespace cuship::size {
@@ -17,14 +18,9 @@ std::string first_names(const Shares& shares) {
   return first_few(names, 3);
 }
 
-/// "89-real" for sm_89, as a list names it.
-std::string entry_of(const ImageSurvey& image) {
-  return to_string(image.arch) + (image.name.starts_with("sm_") ? "-real" : "-virtual");
-}
-
 std::string gate_between(const ImageSurvey& earlier, int gpu, const std::vector<audit::Gate>& gates) {
   for (const audit::Gate& gate : gates) {
-    if (!gate.separates(earlier.arch, gpu)) continue;
+    if (!gate.separates(earlier.target.arch, gpu)) continue;
     return fmt::format("a gate lies between them ({})",
                        gate.location.file.empty() ? gate.condition : to_string(gate.location));
   }
@@ -52,7 +48,7 @@ Saving twin_saving(const Twin& twin) {
                  fmt::format("{}% of the machine code of {} repeats {}{}", static_cast<int>(100 * twin.share),
                              image.name, twin.same_as,
                              differing.empty() ? "" : "; they differ in " + first_names(sizes_of(differing))),
-                 "drop " + entry_of(image) + " from the list",
+                 "drop " + audit::entry_text(image.target) + " from the list",
                  {},
                  image.name},
                 image.bytes,
@@ -66,19 +62,19 @@ Saving twin_saving(const Twin& twin) {
 }
 
 Saving unused_saving(const ImageSurvey& image) {
-  return {
-      {"unused-image",
-       image.is_ever_needed ? fmt::format("no GPU would choose {} in {} of its {}", image.name,
-                                          image.unused_count, count_of(image.count, "module"))
-                            : "no GPU would choose " + image.name,
-       image.is_ever_needed ? "leave " + entry_of(image) + " out for those files alone; the others need it"
-                            : "drop " + entry_of(image) + " from the list",
-       {},
-       image.name},
-      image.unused_bytes,
-      image.name.starts_with("sm_")
-          ? "a GPU that cuship does not know might use it"
-          : "CUDA_FORCE_PTX_JIT uses PTX on any GPU, and so might one that cuship does not know"};
+  return {{"unused-image",
+           image.is_ever_needed ? fmt::format("no GPU would choose {} in {} of its {}", image.name,
+                                              image.unused_count, count_of(image.count, "module"))
+                                : "no GPU would choose " + image.name,
+           image.is_ever_needed
+               ? "leave " + audit::entry_text(image.target) + " out for those files alone; the others need it"
+               : "drop " + audit::entry_text(image.target) + " from the list",
+           {},
+           image.name},
+          image.unused_bytes,
+          image.target.kind == cuda::ImageKind::cubin
+              ? "a GPU that cuship does not know might use it"
+              : "CUDA_FORCE_PTX_JIT uses PTX on any GPU, and so might one that cuship does not know"};
 }
 
 Saving repeat_saving(const Survey& survey) {
@@ -119,7 +115,7 @@ Saving bundle_saving(const Survey& survey) {
 Saving symbol_saving(const Survey& survey) {
   return {{"debug-symbols", "the binaries have their symbols and debug information",
            "strip them, or move those to an archive of their own with `debug-symbols: true`"},
-          survey.bytes_of(symbols),
+          share_of(survey.kinds, symbols),
           "a stack trace has no names without them"};
 }
 
@@ -151,7 +147,7 @@ std::vector<Saving> savings_in(const Survey& survey, const std::vector<Twin>& tw
   std::vector<Saving> savings = {split_saving(survey), bundle_saving(survey), symbol_saving(survey)};
   std::erase_if(savings, [&](const Saving& saving) {
     return static_cast<double>(saving.bytes) <
-           least_saving * static_cast<double>(sum_of(survey.kinds) - survey.bytes_of(padding));
+           least_saving * static_cast<double>(sum_of(survey.kinds) - share_of(survey.kinds, padding));
   });
   savings.push_back(repeat_saving(survey));
   for (const auto& [key, image] : survey.images) savings.push_back(unused_saving(image));

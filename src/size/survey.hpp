@@ -22,8 +22,8 @@ inline constexpr const char* image_data = "(data and tables)";
 
 /// A kernel, or all the instances of a template.
 struct KernelSize {
-  std::uint64_t bytes =
-      0;  ///< Each image's stored size is shared out among its kernels by their unpacked sizes.
+  /// Each image's stored size is shared out among its kernels by their unpacked sizes.
+  std::uint64_t bytes = 0;
   std::size_t instances = 0;  ///< Counted once in each module that has them.
   std::string largest;        ///< The symbol of the largest instance.
   std::uint64_t largest_bytes = 0;
@@ -43,8 +43,8 @@ struct Likeness {
 
 /// All the images of one kind and architecture.
 struct ImageSurvey {
-  std::string name;  ///< "sm_86"
-  cuda::Arch arch;
+  std::string name;     ///< "sm_86"
+  cuda::Target target;  ///< Its kind counts only for a cubin or PTX.
   std::size_t count = 0;
   std::uint64_t bytes = 0;
   std::uint64_t unpacked_bytes = 0;
@@ -66,7 +66,7 @@ struct FileSize {
   std::string path;
   std::string inner_path;
   std::uint64_t bytes = 0;
-  Shares kinds;   ///< By the names of kind_names.
+  Shares kinds;   ///< By the names below.
   Shares images;  ///< Its device code.
 };
 
@@ -76,8 +76,6 @@ inline constexpr const char* symbols = "symbols";
 inline constexpr const char* bundled_libraries = "bundled libraries";
 inline constexpr const char* padding = "zeros between fatbins";
 inline constexpr const char* other_files = "other files";
-inline constexpr const char* kind_names[] = {device_code,       host_code, symbols,
-                                             bundled_libraries, padding,   other_files};
 
 /// Kernels whose machine code is stored more than once for one architecture.
 struct Repeat {
@@ -100,7 +98,10 @@ struct Survey {
   Shares parts;
   std::set<std::string> generations;  ///< Those that have an image of their own.
 
-  std::uint64_t bytes_of(const char* kind) const { return kinds.contains(kind) ? kinds.at(kind) : 0; }
+  /// What the tables and the treemap call a file.
+  const std::string& name_of(const FileSize& file) const {
+    return paths.size() > 1 ? file.path : file.inner_path;
+  }
 };
 
 /// `origins` names the CUDA files of modules, where a manifest records them. Throws an input error if any
@@ -108,6 +109,9 @@ struct Survey {
 Survey survey_of(const std::vector<fs::path>& paths, audit::ScanOptions options = {},
                  const audit::Origins& origins = {});
 
+inline std::uint64_t share_of(const Shares& shares, const char* name) {
+  return shares.contains(name) ? shares.at(name) : 0;
+}
 std::uint64_t sum_of(const Shares& shares);
 
 using Ranking = std::vector<std::pair<std::string, std::uint64_t>>;

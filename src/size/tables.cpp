@@ -69,8 +69,7 @@ std::string headline(const Growth& growth) {
 std::vector<Table> tables_of(const Survey& survey, std::size_t most) {
   const std::uint64_t all = sum_of(survey.kinds);
   Shares files;
-  for (const FileSize& file : survey.files)
-    files[survey.paths.size() > 1 ? file.path : file.inner_path] += file.bytes;
+  for (const FileSize& file : survey.files) files[survey.name_of(file)] += file.bytes;
   if (files.size() < 2) files.clear();
   Table images = {{"Size", "Share", "Architecture", "Images", "Uncompressed"}};
   for (const auto& [key, image] : survey.images) {
@@ -78,8 +77,8 @@ std::vector<Table> tables_of(const Survey& survey, std::size_t most) {
                       std::to_string(image.count), format_size(image.unpacked_bytes)});
   }
   std::vector<Table> tables = {
-      ranked_table("Kind", survey.kinds, all, std::size(kind_names)), ranked_table("File", files, all, most),
-      images, ranked_table("Source file", sizes_of(survey.sources), all, most),
+      ranked_table("Kind", survey.kinds, all, SIZE_MAX), ranked_table("File", files, all, most), images,
+      ranked_table("Source file", sizes_of(survey.sources), all, most),
       ranked_table("Kernel", sizes_of(survey.kernels), all, most, [&](const std::string& name) {
         const std::size_t instances = survey.kernels.at(name).instances;
         return instances > 1 ? fmt::format(" ({} instances)", instances) : "";

@@ -67,7 +67,8 @@ void Tally::finish() {
 
 ImageSurvey& Tally::row_of(const binary::Image& image) {
   const auto [row, is_new] = survey_.images.try_emplace({image.arch, image.type, image.kind_code});
-  if (is_new) row->second = {binary::image_name(image), image.arch};
+  const cuda::ImageKind kind = is_cubin(image) ? cuda::ImageKind::cubin : cuda::ImageKind::ptx;
+  if (is_new) row->second = {binary::image_name(image), {kind, image.arch, image.arch}};
   return row->second;
 }
 

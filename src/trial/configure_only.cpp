@@ -22,8 +22,7 @@ Configured configure_only(const plan::Plan& plan, const std::vector<int>& gpus) 
     const checks::PinCheck check = checks::check_pins(
         plan, std::ranges::any_of(listed, &compiler::CompileCommand::is_cuda) ? listed : commands);
     plan::Pins pins = check.effective;
-    pins.gpus.clear();
-    for (const int gpu : gpus) pins.gpus.push_back(cuda::capability_text(gpu));
+    pins.gpus = cuda::capability_texts(gpus);
     Configured configured{pins.archs, {}, checks::comparison_options(plan, launcher), log.findings()};
     configured.sources = checks::compare_sources(
         checks::search_sources(plan, pins, commands, configured.comparison, checks::GateSearch::always), pins,

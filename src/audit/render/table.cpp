@@ -10,11 +10,7 @@
 namespace cuship::audit {
 namespace {
 
-std::string capability_list(const std::vector<int>& gpus) {
-  Strings names;
-  for (const int gpu : gpus) names.push_back(cuda::capability_text(gpu));
-  return join(names, ", ");
-}
+std::string capability_list(const std::vector<int>& gpus) { return join(cuda::capability_texts(gpus), ", "); }
 
 bool is_folded_row(const Report& report, const Verdict& verdict) {
   return report.is_abridged && !verdict.promised && !verdict.image;
