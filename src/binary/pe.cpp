@@ -188,9 +188,10 @@ class PeReader {
 
   std::vector<Wrapper> wrappers() const {
     const CoffSection* section = find_wrappers(sections_);
-    if (section == nullptr || !wide_) return {};
+    if (section == nullptr) return {};
     const ByteReader records = file_.slice(section->offset, section->size, ".nvFatBinSegment");
     std::vector<Wrapper> found = read_wrappers(records.bytes());
+    if (!wide_) return found;  // Those of a 32-bit file are only counted.
     for (Wrapper& wrapper : found) {
       const std::uint64_t address = records.u64(wrapper.pointer) - optional_.u64(24);
       if (const CoffSection* target = section_at(address))

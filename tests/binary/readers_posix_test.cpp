@@ -178,4 +178,12 @@ TEST(Readers, ReadWhatAnElfFileNeeds) {
   EXPECT_THAT(error_from([&] { samples.read("thin.a"); }).what(), HasSubstr("thin archive"));
 }
 
+TEST(Readers, NoticeThatA32BitDllHasLostItsFatbin) {
+  const Samples samples;
+  samples.write("lost.s", ".section .nvFatBinSegment, \"dw\"\n.long 0x466243B1, 1, 0, 0\n.text\nret\n");
+  samples.make("x86_64-w64-mingw32-as --32 lost.s -o lost.obj");
+  samples.make("lld-link /dll /noentry /machine:x86 /safeseh:no /out:lost.dll lost.obj");
+  EXPECT_THAT(samples.read("lost.dll").problems, ElementsAre("it registers 1 fatbin, and holds 0"));
+}
+
 }  // namespace cuship::test
