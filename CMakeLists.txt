@@ -27,7 +27,7 @@ include(cmake/Targets.cmake)
 
 # Each library comes after those that it uses.
 set(CUSHIP_LIBRARIES base cache cuda binary archive host config compiler launcher init audit/scan audit/gates audit/loader audit
-                     audit/render size plan probe monitor checks exec build readiness trial package manifest release reproduce github)
+                     audit/render size index plan probe monitor checks exec build readiness trial package manifest release reproduce github)
 foreach(folder ${CUSHIP_LIBRARIES} cli)
   add_subdirectory(src/${folder})
 endforeach()

@@ -46,9 +46,11 @@ Findings check_local_versions(const Inventory& inventory) {
   for (std::size_t index = 0; index < inventory.trees.size(); ++index) {
     const Tree& tree = inventory.trees[index];
     if (!tree.package) continue;
+    const std::string& given = tree.package->version;
+    const std::string version = given.substr(0, given.find('+')) + "+" + tree.package->local;
     Findings own;
     for (const InventoryFile& file : inventory.files) {
-      if (auto finding = file.tree == index ? check_file(tree, tree.package->version, file) : std::nullopt)
+      if (auto finding = file.tree == index ? check_file(tree, version, file) : std::nullopt)
         own.push_back(std::move(*finding));
     }
     if (!own.empty()) findings.push_back(std::ranges::max(own, {}, &Finding::severity));

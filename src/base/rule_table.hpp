@@ -92,8 +92,12 @@ inline constexpr Row rows[] = {
     {"python-tag", error | warning | acceptable},
     {"wrong-dependency", error | acceptable},
     {"local-version", error | warning | acceptable},
+    {"not-abi3", error | warning | acceptable},
+    {"torch-label", error | acceptable},
+    {"torch-unpinned", warning | acceptable},
     {"wheel-size", error | warning | acceptable},
     {"pypi-refused", error | acceptable},
+    {"index-refused", error},
 
     // Planning
     {"arch-unsupported", error},
@@ -126,7 +130,11 @@ inline constexpr Row rows[] = {
     {"stage-collision", error},
     {"smoke-failed", error | note | acceptable},
     {"hook-failed", error},
-    {"not-released", error | note | acceptable},
+    {"not-released", error | acceptable},
+    {"wheels-differ", error | acceptable},
+    {"sdist-incomplete", error | acceptable},
+    {"torch-mismatch", error | warning | acceptable},
+    {"torch-gpus", warning | acceptable},
     {"name-taken", error},
     {"repair-failed", error | warning | acceptable},
     {"no-git-history", warning},
@@ -221,10 +229,13 @@ inline constexpr Row rows[] = {
     {"release-incomplete", error | warning},
     {"asset-refused", error},
     {"release-immutable", error},
+    {"pages-not-built", warning},
     {"shallow-clone", warning},
     {"unsettled", warning | note},
     {"nothing-installed", warning},
     {"other-build-system", note},
+    {"archs-dropped", warning},
+    {"build-skips-cuda", warning},
 };
 
 /// Null if there is no such rule.

@@ -23,17 +23,24 @@ class CommandDriver : public BuildDriver {
   }
 
   void compile(const plan::Measurements& /*measured*/) override {
-    if (plan_.variant.pythons.empty()) return run_steps(nullptr, plan_.compile.size());
+    if (plan_.variant.pythons.empty()) return run_steps(plan_.compile, plan_.compile.size());
+    const std::vector<plan::Step> sdist =
+        steps_where([](const plan::Step& step) { return step.name == "sdist"; });
+    if (!sdist.empty()) {
+      runner_.log.say("building the sdist");
+      run_steps(sdist, sdist.size());
+      hooks_.stage_sdist();
+    }
     for (const host::Python& python : plan_.facts.pythons) {
+      const std::vector<plan::Step> steps =
+          steps_where([&](const plan::Step& step) { return step.name != "sdist" && step.python == python; });
+      if (steps.empty() || hooks_.has_wheel(python)) continue;
       // Each starts from a fresh copy, so that nothing built for one Python gets into another's wheel.
-      if (&python != &plan_.facts.pythons.front()) {
-        ++runner_.launcher.python_index;
-        copy_source();
-      }
-      runner_.log.say("building for Python " + python.name());
-      run_steps(&python, plan_.compile.size());
-      if (plan_.is_shard) return;
-      hooks_.stage_wheel(python);
+      if (&python != &plan_.facts.pythons.front()) ++runner_.launcher.python_index;
+      if (&python != &plan_.facts.pythons.front() || !sdist.empty()) copy_source();
+      runner_.log.say("building for " + python.title());
+      run_steps(steps, steps.size());
+      if (!plan_.is_shard) hooks_.stage_wheel(python);
     }
   }
 
@@ -43,15 +50,21 @@ class CommandDriver : public BuildDriver {
     launcher::forget_module_names(runner_.launcher);
   }
 
-  /// Runs those of the plan's first `count` steps that are for `python`, in a fresh copy.
-  void run_steps(const host::Python* python, std::size_t count) {
-    if (python != nullptr) begin_wheel_build(plan_, *python);
+  std::vector<plan::Step> steps_where(const std::function<bool(const plan::Step&)>& test) const {
+    std::vector<plan::Step> steps;
+    std::ranges::copy_if(plan_.compile, std::back_inserter(steps), test);
+    return steps;
+  }
+
+  /// Runs the first `count` of `steps`, which belong together, in a fresh copy.
+  void run_steps(const std::vector<plan::Step>& steps, std::size_t count) {
+    const std::optional<host::Python>& python = steps.at(0).python;
+    if (python) begin_wheel_build(plan_, *python);
     for (std::size_t index = 0; index < count; ++index) {
-      if (plan_.compile[index].python != (python != nullptr ? python->name() : "")) continue;
-      runner_.run(plan_.compile[index], [&](const std::string& /*output*/) {
+      runner_.run(steps[index], [&](const std::string& /*output*/) {
         copy_source();
-        if (python == nullptr) remove_own_subfolder(plan_.workspace.stage());
-        run_steps(python, index);
+        if (!python) remove_own_subfolder(plan_.workspace.stage());
+        run_steps(steps, index);
       });
     }
   }

@@ -16,7 +16,7 @@ namespace {
 /// One run of the build tool that did not succeed.
 struct FailedRun {
   Command command;
-  std::string python;  ///< The one that it was building a wheel for, if any.
+  std::string build;  ///< "the build for Python 3.12", if it was a Python's.
   int status = 0;
   compiler::Diagnosis diagnosis;
   std::optional<launcher::CompileRecord> compile;  ///< The compile that failed, if it was one.
@@ -29,7 +29,7 @@ struct FailedRun {
 
   std::string subject(const plan::CompilePlan& plan) const {
     if (compile && !compile->source.empty()) return "compiling " + monitor::source_name(plan, *compile);
-    if (!python.empty() && diagnosis.failed_output().empty()) return "the build for Python " + python;
+    if (!build.empty() && diagnosis.failed_output().empty()) return build;
     return diagnosis.failed_output().empty() ? "`" + command.argv.at(0) + "`"
                                              : "making " + diagnosis.failed_output();
   }
@@ -56,14 +56,15 @@ std::optional<FailedRun> run_build_tool(const StepRunner& runner, const plan::St
   const int started = parallelism.jobs + static_cast<int>(std::min(objects.size(), most_queued_compiles));
 
   FailedRun failure{plan::command_for(plan, plan::as_run_by_hand(plan::with_jobs(step, parallelism.jobs))),
-                    step.python};
+                    step.python ? "the build for " + step.python->title() : ""};
+  if (step.name == "sdist") failure.build = "the build of the sdist";
   Progress progress(plan, launcher, log);
   bool is_closed = false;
   const auto read = [&](std::string_view line) {
     const std::string& failed = failure.diagnosis.failed_output();
     const bool had_failed = !failed.empty();
     // pip indents what the backend prints.
-    failure.diagnosis.read(line.substr(!step.python.empty() && line.starts_with("  ") ? 2 : 0));
+    failure.diagnosis.read(line.substr(step.python && line.starts_with("  ") ? 2 : 0));
     // Ninja waits for all that it has started, so after a failure the compiles in the queue must give up.
     if (!had_failed && !failed.empty() && names_an_output(failed, order.ninja_file)) {
       launcher::close_queue(runner.launcher);

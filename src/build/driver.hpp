@@ -41,6 +41,8 @@ class BuildDriver {
 /// What the driver for commands needs from the rest of a release.
 struct CommandHooks {
   probe::IsOutput is_output;  ///< Says which files of the source to leave out of its copy.
+  std::function<void()> stage_sdist;
+  std::function<bool(const host::Python&)> has_wheel;    ///< Whether an earlier build serves this Python too.
   std::function<void(const host::Python&)> stage_wheel;  ///< Runs before the next Python's build begins.
   std::function<void(const Findings& left_out)> after_copy;
 };

@@ -1,8 +1,13 @@
 #include "build/source_copy.hpp"
 
+#include "base/embedded.hpp"
 #include "base/own_folder.hpp"
 #include "base/quoting.hpp"
 #include "probe/checkout.hpp"
+
+namespace cuship::embedded {
+std::vector<EmbeddedFile> backend_script();
+}
 
 namespace cuship::build {
 
@@ -31,6 +36,7 @@ void begin_wheel_build(const plan::CompilePlan& plan, const host::Python& python
   const plan::Workspace& workspace = plan.workspace;
   remove_own_subfolder(workspace.wheel_build());
   create_own_subfolder(workspace.wheel_temporaries());
+  write_file(workspace.backend_script(), embedded::backend_script().at(0).text);
   if (on_windows) return;
   // These are scripts, since through a link Python would not know its virtual environment.
   for (const std::string name : {"python", "python3", "pip", "pip3"}) {

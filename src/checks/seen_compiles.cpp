@@ -173,12 +173,8 @@ SeenCompiles read_seen_compiles(const plan::CompilePlan& plan, bool has_strays) 
                      .nvcc_never_ran = has_launcher && outputs.empty() && !has_strays}};
   for (const SeenOutput& output : outputs) {
     add_origins(output, plan, seen.provenance.origins);
-    for (const auto& [substitution, comparison] : output.compared) {
-      audit::Comparison& sum = seen.compared[substitution];
-      sum.files.insert(comparison.files.begin(), comparison.files.end());
-      sum.failures.insert(comparison.failures.begin(), comparison.failures.end());
-      for (const audit::Gate& gate : comparison.gates) sum.add(gate);
-    }
+    for (const auto& [substitution, comparison] : output.compared)
+      seen.compared[substitution].add(comparison);
   }
   return seen;
 }

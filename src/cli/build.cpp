@@ -8,6 +8,8 @@
 #include "cli/console.hpp"
 #include "cli/github_step.hpp"
 #include "cli/plan_options.hpp"
+#include "config/events.hpp"
+#include "github/jobs.hpp"
 #include "github/release_identity.hpp"
 #include "github/runner.hpp"
 #include "probe/history.hpp"
@@ -42,17 +44,22 @@ release::BuildOptions build_options(const Arguments& arguments, const plan::Opti
   return options;
 }
 
-/// The named variants, or else all that this machine can build.
+void skip(const config::Variant& variant, const std::string& reason, Json& skipped) {
+  say("skipping " + variant.name + ": " + reason);
+  skipped.push_back({{"name", variant.name}, {"reason", reason}});
+}
+
+/// The named variants, or else all that this machine can build for this run. A run by hand is like a tag's.
 std::vector<config::Variant> variants_to_build(const config::Matrix& matrix, const probe::Prober& prober,
                                                const Arguments& arguments, Json& skipped) {
   const Strings names = arguments.values("VARIANT");
   std::vector<config::Variant> chosen;
   for (config::Variant& variant : config::select_variants(matrix, names)) {
-    const auto why = names.empty() ? readiness::why_not_here(prober, variant) : std::nullopt;
+    auto why = names.empty() ? readiness::why_not_here(prober, variant) : std::nullopt;
+    if (names.empty() && !variant.runs_on(github::event_of_run(config::tag_event)))
+      why = {"it runs only on " + join(variant.when, ", ") + "; name it to build it now"};
     if (why && !(why->needs_toolkit && arguments.flag("--install-toolkit"))) {
-      const std::string reason = why->reason + (why->needs_toolkit ? "; --install-toolkit gets it" : "");
-      say("skipping " + variant.name + ": " + reason);
-      skipped.push_back({{"name", variant.name}, {"reason", reason}});
+      skip(variant, why->reason + (why->needs_toolkit ? "; --install-toolkit gets it" : ""), skipped);
       continue;
     }
     chosen.push_back(std::move(variant));
@@ -105,9 +112,15 @@ int run_build(const Arguments& arguments) {
   std::vector<release::Outcome> outcomes;
   int status = 0;
   for (const config::Variant& variant : variants_to_build(matrix, prober, arguments, skipped)) {
-    options.for_pypi = has(matrix.github.release.pypi, variant.name);
+    release::MissingWork work = work_to_do(arguments, prober, variant);
+    if (!work.variant) {
+      skip(variant, "its release is complete", skipped);
+      continue;
+    }
+    options.kept = std::move(work.kept);
+    options.for_pypi = github::pypi_files(matrix, variant);
     const release::Outcome& outcome =
-        outcomes.emplace_back(build_one(prober, variant, planned, options, arguments));
+        outcomes.emplace_back(build_one(prober, *work.variant, planned, options, arguments));
     show_live("");
     say(outcome_text(outcome, arguments.flag("--verbose")));
     say(arguments.flag("--verbose") ? errors_in(outcome.findings) : folded(errors_in(outcome.findings)));
@@ -136,11 +149,12 @@ Subcommand build_command() {
   return {"build",
           "Build, audit and pack releases",
           with_plan_options(
-              {{"VARIANT", "NAME", "The variants to build (default: all that this machine can)", true}},
+              {{"VARIANT", "NAME",
+                "The variants to build, by name or glob (default: all that this machine can)", true}},
               {{"--timings", "FILE", "Split the shards by these times; give every shard the same file"},
                {"--merge", "DIR", "Take the shard files in this folder, then finish the release"},
                {"--install-toolkit", "",
-                "Install a missing toolkit, CMake, Ninja, ccache, Python or sysroot into the cache"},
+                "Install a missing toolkit, CMake, Ninja, ccache, Python, torch or sysroot into the cache"},
                {"--time-limit", "DURATION",
                 "Stop after this long, as in 5h30m; the next run goes on from the cache"},
                {"--prune-cache", "", "At the end, drop the cache entries that no variant used"},

@@ -70,8 +70,10 @@ std::string outcome_text(const release::Outcome& outcome, bool verbose) {
   if (!outcome.slowest.empty()) {
     rows.push_back({"slowest", outcome.slowest[0].file + ", " + format_seconds(outcome.slowest[0].seconds)});
   }
+  if (outcome.heavy_header) rows.push_back({"header", to_string(*outcome.heavy_header)});
   for (const archive::Written& written : outcome.archives) {
-    rows.push_back({written.path.extension() == ".whl" ? "wheel" : "archive",
+    const bool is_sdist = outcome.plan.variant.releases_sdist() && written.path.extension() == ".gz";
+    rows.push_back({written.path.extension() == ".whl" ? "wheel" : (is_sdist ? "sdist" : "archive"),
                     to_text(written.path) + " (" + format_size(written.bytes) + ")"});
   }
   for (const std::string& file : outcome.attachment_files()) rows.push_back({"attached", file});

@@ -11,6 +11,7 @@ Subcommand cache_command();
 Subcommand audit_command();
 Subcommand size_command();
 Subcommand pack_command();
+Subcommand index_command();
 Subcommand verify_command();
 Subcommand diff_command();
 Subcommand reproduce_command();
@@ -29,6 +30,7 @@ std::vector<Subcommand> all_commands() {
   commands.push_back(audit_command());
   commands.push_back(size_command());
   commands.push_back(pack_command());
+  commands.push_back(index_command());
   commands.push_back(verify_command());
   commands.push_back(diff_command());
   commands.push_back(reproduce_command());

@@ -2,8 +2,11 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/github_step.hpp"
+#include "config/events.hpp"
+#include "github/pages_index.hpp"
 #include "github/publish.hpp"
 #include "github/runner.hpp"
+#include "github/workflow_file.hpp"
 #include "probe/checkout.hpp"
 
 namespace cuship::cli {
@@ -41,14 +44,26 @@ int run_github_publish(const Arguments& arguments) {
   const github::ReleaseTarget target = release_target(arguments, matrix);
   const config::Publishing how =
       target.tag.empty() ? matrix.github.rolling.value_or(config::Publishing{}) : matrix.github.release;
-  const github::ReleaseFiles files = github::gather_release_files(
-      matrix, to_path(arguments.value("DIR").value_or("dist")), results_of_needed_jobs());
-  const github::ReleasePage page = github::release_page(matrix, how, files, target);
+  github::ReleaseFiles files = github::gather_release_files(
+      matrix, to_path(arguments.value("DIR").value_or("dist")), results_of_needed_jobs(),
+      target.tag.empty() ? github::event_of_run("push") : config::tag_event);
+  const TempFolder scratch;
+  const auto indexed =
+      how.index ? github::prepare_for_index(files, scratch.path()) : std::vector<index::Distribution>{};
+  if (!indexed.empty() && target.repository_url.empty() && !arguments.flag("--dry-run")) {
+    throw Error(Failure::input, "the index must link to the release, and its repository is not known",
+                "set GITHUB_REPOSITORY to OWNER/NAME", how.places.at("index"));
+  }
+  github::ReleasePage page = github::release_page(matrix, how, files, target);
   if (const auto file = arguments.value("--checksums")) write_named_file(to_path(*file), files.checksums());
 
   const bool dry_run = arguments.flag("--dry-run");
   const std::string done =
       dry_run ? "Would publish" : github::publish_release(how, page, files, target.commit);
+  if (how.index && !indexed.empty() && !dry_run) {
+    append(page.findings, github::publish_index(*how.index, indexed, github::downloads_url(target, page.tag),
+                                                github::repository_of(matrix.file)));
+  }
   annotate(page.findings);
   if (!dry_run && github::in_actions()) github::write_summary(page.notes);
   say(page.findings);

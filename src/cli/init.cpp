@@ -8,6 +8,7 @@
 #include "host/toolkit.hpp"
 #include "init/starter.hpp"
 #include "trial/starter_check.hpp"
+#include "trial/torch_choice.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -55,21 +56,23 @@ std::string new_matrix_text(const Arguments& arguments, const fs::path& project,
                             Findings& findings) {
   init::ProjectTraits traits =
       init::read_project_traits(project, lower(arguments.value("--build-system").value_or("")));
-  const init::StarterOptions options{
-      .source = to_text(project.lexically_relative(resolved(file).parent_path())),
-      .schema = "matrix.schema.json",
-      .cuda = arguments.value("--cuda").value_or("host"),
-      .found_cuda = arguments.flag("--cuda") ? std::nullopt : toolkit_here(),
-      .profile = arguments.value("--profile"),
-      .os = host::this_os(),
-      .cpu = host::this_cpu()};
+  init::StarterOptions options{.source = to_text(project.lexically_relative(resolved(file).parent_path())),
+                               .schema = "matrix.schema.json",
+                               .cuda = arguments.value("--cuda").value_or("host"),
+                               .found_cuda = arguments.flag("--cuda") ? std::nullopt : toolkit_here(),
+                               .profile = arguments.value("--profile"),
+                               .os = host::this_os(),
+                               .cpu = host::this_cpu()};
   // The options are checked here, or the error would point into a file that was never written.
   if (options.cuda != "host" && Version::parse(options.cuda).value_or(Version{}).parts.size() < 2) {
     throw bad_value("--cuda", options.cuda, "a version such as 13.0");
   }
   if (options.profile) config::find_profile(*options.profile, file);
+  trial::choose_torch(traits, options);
+  append(findings, traits.findings);
   if (!arguments.flag("--no-configure"))
     append(findings, trial::check_starter(traits, options, file, [](std::string_view line) { say(line); }));
+  append(findings, trial::check_dropped_archs(traits, options, file));
   if (!traits.built.empty()) {
     findings.push_back({"nothing-installed",
                         "the project installs no target, so its release is taken to be what it builds",
@@ -120,9 +123,11 @@ int run_init(const Arguments& arguments) {
   const bool is_unsettled = std::ranges::any_of(result.findings, [](const Finding& finding) {
     return finding.rule == "unsettled" && finding.severity == Severity::warning;
   });
+  const bool has_torch = !matrix.variants.at(0).torches.empty();
   say(is_unsettled
           ? "Next: fix that, and `cuship audit` will configure the project again."
-          : "Next: `cuship audit` shows which GPUs the matrix covers, and `cuship build` makes the release.");
+          : std::string("Next: `cuship audit` shows which GPUs the matrix covers, and `cuship build") +
+                (has_torch ? " --install-toolkit` gets torch and" : "`") + " makes the release.");
   if (arguments.flag("--json")) {
     print(dump({{"schema", 1},
                 {"project", matrix.project.name},

@@ -21,7 +21,12 @@ int show_plans(const Arguments& arguments) {
   Strings texts;
   Findings findings;
   for (const config::Variant& variant : variants) {
-    const plan::Plan plan = probe::quick_plan(prober, variant, options);
+    const release::MissingWork work = work_to_do(arguments, prober, variant);
+    if (!work.variant) {
+      say("skipping " + variant.name + ": its release is complete");
+      continue;
+    }
+    const plan::Plan plan = probe::quick_plan(prober, *work.variant, options);
     documents.push_back(plan_json(plan));
     texts.push_back(plan_text(plan));
     for (const Finding& finding : plan.findings) {

@@ -6,6 +6,8 @@
 
 #include "cli/command.hpp"
 #include "plan/plan.hpp"
+#include "probe/prober.hpp"
+#include "release/kept_wheels.hpp"
 
 namespace cuship::cli {
 
@@ -16,5 +18,9 @@ std::vector<Option> with_plan_options(std::vector<Option> before, const std::vec
 config::Matrix matrix_to_plan(const Arguments& arguments);
 
 plan::Options read_plan_options(const Arguments& arguments);
+
+/// The whole of `variant` or, with --only-missing, what the output folder lacks of it.
+release::MissingWork work_to_do(const Arguments& arguments, probe::Prober& prober,
+                                const config::Variant& variant);
 
 }  // namespace cuship::cli

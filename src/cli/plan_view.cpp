@@ -36,7 +36,8 @@ Json planned_steps_json(const std::vector<plan::Step>& steps) {
                     {"folder", to_text(step.folder)},
                     {"env", without_secrets(step.env)},
                     {"clean_env", step.clean_env}});
-    if (!step.python.empty()) rows.back()["python"] = step.python;
+    if (step.python) rows.back()["python"] = step.python->name();
+    if (step.python && !step.python->torch_request.empty()) rows.back()["torch"] = step.python->torch_request;
   }
   return rows;
 }

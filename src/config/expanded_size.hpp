@@ -10,4 +10,7 @@ namespace cuship::config {
 void check_expanded_size(const YamlNode& root, const std::vector<const YamlNode*>& variants,
                          const ProfileSource& profiles);
 
+/// Throws the same error if `bytes` are past the limit. `cause` follows the word "with".
+void check_expanded_bytes(std::size_t bytes, const std::string& cause, const Location& location);
+
 }  // namespace cuship::config

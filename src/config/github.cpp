@@ -85,10 +85,19 @@ Strings as_prerelease_patterns(const YamlNode& node) {
   return as_boolean(node) ? Strings{"**"} : Strings{};
 }
 
+std::optional<PagesIndex> read_pages_index(const YamlNode& node, Mistakes& mistakes) {
+  if (is_boolean(node)) return as_boolean(node) ? std::optional(PagesIndex{}) : std::nullopt;
+  const Fields fields = fields_of(node, {"branch", "folder"}, "'index'", mistakes);
+  PagesIndex index;
+  read_field(fields, "branch", mistakes, [&](const YamlNode& n) { index.branch = as_ref(n); });
+  read_field(fields, "folder", mistakes, [&](const YamlNode& n) { index.folder = as_inner_path(n); });
+  return index;
+}
+
 Publishing read_publishing(const YamlNode& node, bool rolling, Mistakes& mistakes) {
   const Strings keys =
       rolling ? Strings{"branch", "tag", "title", "notes", "partial", "attest"}
-              : Strings{"tag", "title", "notes", "prerelease", "partial", "draft", "attest", "pypi"};
+              : Strings{"tag", "title", "notes", "prerelease", "partial", "draft", "attest", "pypi", "index"};
   const Fields fields = fields_of(node, keys, "'" + node.key + "'", mistakes);
   Publishing to;
   for (const auto& [key, value] : fields) to.places[key] = value->location;
@@ -104,6 +113,10 @@ Publishing read_publishing(const YamlNode& node, bool rolling, Mistakes& mistake
   read_field(fields, "draft", mistakes, [&](const YamlNode& n) { to.draft = as_boolean(n); });
   read_field(fields, "attest", mistakes, [&](const YamlNode& n) { to.attest = as_boolean(n); });
   read_field(fields, "pypi", mistakes, [&](const YamlNode& n) { to.pypi = as_words(n); });
+  read_field(fields, "index", mistakes, [&](const YamlNode& n) { to.index = read_pages_index(n, mistakes); });
+  if (to.index && to.draft)
+    mistakes.add(to.places["index"], "pip could not download the files of a draft",
+                 "remove `draft` or `index`");
   if (rolling && !fields.contains("branch"))
     mistakes.add(node.key_location, "the rolling release names no branch", "add one, as in 'branch: dev'");
   if (rolling && to.tag.empty()) to.tag = to.branch + "-latest";

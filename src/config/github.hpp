@@ -24,6 +24,12 @@ struct OwnJob {
 /// In a job's `needs`: it runs once the release is out, so the check "all builds" cannot wait for it.
 inline constexpr const char* after_publishing = "publish";
 
+/// Where on GitHub Pages the pip index is.
+struct PagesIndex {
+  std::string branch = "gh-pages";
+  std::string folder = "whl";  ///< Empty: the top of the branch.
+};
+
 /// How the release of a tag, or the rolling one of a branch, is published.
 struct Publishing {
   std::string branch;  ///< Only a rolling release has one.
@@ -34,7 +40,8 @@ struct Publishing {
   bool partial = false;
   bool draft = false;
   bool attest = false;
-  Strings pypi;                            ///< The variants whose wheels go there.
+  std::optional<PagesIndex> index;
+  Strings pypi;                            ///< The variants whose wheels and sdists go there.
   std::map<std::string, Location> places;  ///< Of each key that is given.
 };
 

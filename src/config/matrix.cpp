@@ -2,21 +2,23 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
+#include "config/axes.hpp"
 #include "config/expanded_size.hpp"
 #include "config/release_names.hpp"
 #include "config/secrets.hpp"
 #include "config/variables.hpp"
 #include "config/variant_keys.hpp"
+#include "config/wheel_values.hpp"
 #include "cuda/gpus.hpp"
 #include "cuda/toolkits.hpp"
 
 namespace cuship::config {
 namespace {
 
+/// The keys that `defaults` takes or, with `name` among `names`, a variant. AxisExpander reads the last two.
 Strings key_names(Strings names = {}) {
-  for (const VariantKey& key : variant_keys()) names.push_back(key.name);
+  std::ranges::move(variant_key_names(), std::back_inserter(names));
+  names.insert(names.end(), {"axes", "exclude"});
   return names;
 }
 
@@ -24,7 +26,7 @@ using Scope = VariantKey::Scope;
 
 Strings formats_or_default(const Variant& variant) {
   if (!variant.formats.empty()) return variant.formats;
-  if (!variant.pythons.empty()) return {wheel_format};
+  if (!variant.pythons.empty() || !variant.torches.empty()) return {wheel_format};
   return {variant.os == Os::windows ? "zip" : "tar.zst"};
 }
 
@@ -37,9 +39,9 @@ bool applies_to(const VariantKey& key, const Variant& variant) {
     case Scope::no_command:
       return variant.commands.empty();
     case Scope::archive:
-      return formats_or_default(variant) != Strings{wheel_format};
+      return std::ranges::any_of(formats_or_default(variant), is_archive_format);
     case Scope::wheel:
-      return variant.releases_wheels() || !variant.pythons.empty();
+      return !std::ranges::all_of(formats_or_default(variant), is_archive_format) || !variant.pythons.empty();
     case Scope::any:
       break;
   }
@@ -51,7 +53,10 @@ Fields without_excluded(Fields defaults, const Fields& own, Mistakes& mistakes) 
   if (own.contains("profile")) defaults.erase("archs");
   if (own.contains("archs")) defaults.erase("profile");
   if (own.contains("preset"))
-    std::erase_if(defaults, [](const auto& key) { return key.first == "command" || key.first == "python"; });
+    std::erase_if(defaults, [](const auto& key) {
+      return has(Strings{"command", "python", "torch"}, key.first);
+    });
+  if (own.contains("python") && is_none(*own.at("python"))) defaults.erase("torch");
   if (own.contains("python") && defaults.contains("formats")) {
     // With `python: none`, the default archive formats still hold.
     const auto is_wheel = [](const YamlNode* item) { return contains(lower(item->text), wheel_format); };
@@ -96,14 +101,7 @@ void report_misplaced(const VariantKey& key, const Variant& variant, const YamlN
 /// Defaults and mistakes that follow from several keys together.
 void apply_cross_key_rules(Variant& variant, Mistakes& mistakes) {
   variant.formats = formats_or_default(variant);
-  const auto is_given = [&](const char* key) { return variant.places.contains(key); };
-  const bool has_build_keys =
-      std::ranges::any_of(std::array{"command", "stage", "targets", "preset", "components"}, is_given);
-  if (variant.releases_wheels() && variant.pythons.empty() && !has_build_keys) variant.pythons = {"host"};
-  if (variant.formats == Strings{wheel_format} && variant.bundle_runtime == Bundling::companion) {
-    mistakes.add(variant.place("bundle-runtime"), "a wheel can have no companion archive",
-                 "require NVIDIA's packages in the wheel's dependencies, or write 'bundle-runtime: true'");
-  }
+  apply_wheel_rules(variant, mistakes);
   if (variant.sysroot.value_or(false) && (!variant.glibc || !variant.host_compiler.empty())) {
     mistakes.add(variant.place("sysroot"), "a sysroot is for one glibc, and comes with its own compiler",
                  "give the version, as in glibc: \"2.28\", and no 'host-compiler'");
@@ -113,12 +111,10 @@ void apply_cross_key_rules(Variant& variant, Mistakes& mistakes) {
                  "'arch-spelling' is for a variable, and the variant names none",
                  "add 'arch-variable', or remove this key");
   }
-  if (variant.local_version == "true" && !variant.uses_cuda) variant.local_version = "cpu";
 }
 
-Variant read_variant(const YamlNode& node, const Fields& all_defaults, const ProfileSource& profiles,
-                     Mistakes& mistakes) {
-  const Fields own = fields_of(node, key_names({"name"}), "a variant", mistakes);
+Variant read_variant(const YamlNode& node, const Fields& own, const Fields& all_defaults,
+                     const ProfileSource& profiles, Mistakes& mistakes) {
   const Fields defaults = without_excluded(all_defaults, own, mistakes);
   Variant variant;
   variant.places["name"] = own.contains("name") ? own.at("name")->location : node.location;
@@ -144,9 +140,19 @@ Variant read_variant(const YamlNode& node, const Fields& all_defaults, const Pro
   return variant;
 }
 
-/// A default is checked even if every variant replaces it.
-void check_defaults(const Fields& defaults, const ProfileSource& profiles, Mistakes& mistakes) {
+/// The variants that one item of `variants` stands for.
+std::vector<Variant> read_item(const YamlNode& node, AxisExpander& expander, const ProfileSource& profiles,
+                               Mistakes& mistakes) {
+  return expander.expand(fields_of(node, key_names({"name"}), "a variant", mistakes),
+                         [&](const Fields& own, const Fields& defaults) {
+                           return read_variant(node, own, defaults, profiles, mistakes);
+                         });
+}
+
+/// A default is checked even if every variant replaces it, unless it waits for an axis.
+void check_defaults(Fields defaults, const ProfileSource& profiles, Mistakes& mistakes) {
   without_excluded({}, defaults, mistakes);
+  std::erase_if(defaults, [](const auto& field) { return may_name_an_axis(*field.second); });
   for (const VariantKey& key : variant_keys()) {
     Variant scratch{.cuda = cuda::known_toolkits().back().version};
     VariantReading reading{scratch, mistakes, profiles};
@@ -164,6 +170,21 @@ void check_unique(const std::vector<Variant>& variants, Mistakes& mistakes) {
                  fmt::format("the name '{}' is also used on line {}", variant.name, first->second),
                  "give each variant its own name; letter case does not tell names apart");
   }
+}
+
+/// Puts the names of the variants that a glob among `names` matches in its place, if it matches any.
+void expand_globs(Strings& names, const std::vector<Variant>& variants) {
+  Strings expanded;
+  for (const std::string& name : names) {
+    const std::size_t before = expanded.size();
+    for (const Variant& variant : variants) {
+      if (glob_match(name, variant.name)) expanded.push_back(variant.name);
+    }
+    if (expanded.size() == before) expanded.push_back(name);
+  }
+  names.clear();
+  std::ranges::copy_if(expanded, std::back_inserter(names),
+                       [&](const auto& name) { return !has(names, name); });
 }
 
 Project read_project(const YamlNode& node, const fs::path& file, Mistakes& mistakes) {
@@ -215,9 +236,11 @@ Matrix read_matrix(const fs::path& file, const std::string& text, const ProfileS
                  "add 'variants: [{name: linux-x64-cuda, cuda: host, profile: broad}]'");
   }
   check_expanded_size(root, nodes, profiles);
+  AxisExpander expander(defaults, mistakes);
   for (const YamlNode* node : nodes) {
-    mistakes.attempt(*node,
-                     [&] { matrix.variants.push_back(read_variant(*node, defaults, profiles, mistakes)); });
+    mistakes.attempt(*node, [&] {
+      std::ranges::move(read_item(*node, expander, profiles, mistakes), std::back_inserter(matrix.variants));
+    });
   }
   read_field(fields, "github", mistakes,
              [&](const YamlNode& n) { matrix.github = read_github(n, mistakes); });
@@ -226,6 +249,9 @@ Matrix read_matrix(const fs::path& file, const std::string& text, const ProfileS
         expand(rolling->tag, {{"CUSHIP_COMMIT", "???????"}, {"CUSHIP_DATE", "*-*-??"}});
   check_unique(matrix.variants, mistakes);
   mistakes.throw_if_any();
+  expand_globs(matrix.github.release.pypi, matrix.variants);
+  for (OwnJob& job : matrix.github.jobs) expand_globs(job.needs, matrix.variants);
+  expander.check_exclusions();
   check_release_names(matrix, mistakes);
   mistakes.throw_if_any();
   return matrix;
@@ -253,6 +279,16 @@ Strings Variant::with_split_gpus(Strings promised) const {
   return cuda::capability_texts(cuda::resolve_gpus(promised));
 }
 
+std::vector<WheelBuild> Variant::wheel_builds() const {
+  std::vector<WheelBuild> builds;
+  for (const std::string& torch : torches.empty() ? Strings{""} : torches) {
+    for (const std::string& python : pythons) {
+      if (!has(excluded, WheelBuild{python, torch})) builds.push_back({python, torch});
+    }
+  }
+  return builds;
+}
+
 bool Variant::may_cross_compile() const {
   return cmake_value("CMAKE_TOOLCHAIN_FILE") || !host_compiler.empty() ||
          build_kind() == BuildKind::command || os == Os::windows;
@@ -277,10 +313,12 @@ Matrix load_matrix(const fs::path& file) {
 
 Variant read_variant(const YamlNode& node, const fs::path& file) {
   Mistakes mistakes;
-  Variant variant = read_variant(
-      node, {}, [&](const std::string& name) { return find_profile(name, file); }, mistakes);
+  const Fields no_defaults;
+  AxisExpander expander(no_defaults, mistakes);
+  const std::vector<Variant> variants = read_item(
+      node, expander, [&](const std::string& name) { return find_profile(name, file); }, mistakes);
   mistakes.throw_if_any();
-  return variant;
+  return variants.at(0);
 }
 
 Matrix parse_matrix(const fs::path& file, const std::string& text) {
@@ -298,20 +336,20 @@ std::vector<Variant> select_variants(const Matrix& matrix, const Strings& names)
   for (const Variant& variant : matrix.variants) known.push_back(variant.name);
   Mistakes mistakes;
   for (const std::string& name : split(join(names, ","), ";,")) {
-    wanted.push_back(lower(name));
-    if (std::none_of(known.begin(), known.end(),
-                     [&](const auto& one) { return lower(one) == lower(name); })) {
+    const std::size_t before = wanted.size();
+    std::ranges::copy_if(known, std::back_inserter(wanted),
+                         [&](const std::string& one) { return glob_match(lower(name), lower(one)); });
+    if (wanted.size() == before) {
       mistakes.add({to_text(matrix.file)}, fmt::format("there is no variant '{}'", name),
                    suggestion(name, known));
     }
   }
-  if (wanted.empty() && !names.empty()) {
+  if (split(join(names, ","), ";,").empty() && !names.empty()) {
     mistakes.add({to_text(matrix.file)}, "the variant's name is empty", suggestion("", known));
   }
   mistakes.throw_if_any();
   std::vector<Variant> selected = matrix.variants;
-  std::erase_if(selected,
-                [&](const Variant& one) { return !names.empty() && !has(wanted, lower(one.name)); });
+  std::erase_if(selected, [&](const Variant& one) { return !names.empty() && !has(wanted, one.name); });
   return selected;
 }
 

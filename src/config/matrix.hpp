@@ -81,11 +81,30 @@ std::string_view to_string(BuildKind kind);
 
 /// In `formats`: each wheel in the stage is released as it is, in no archive.
 inline constexpr const char* wheel_format = "whl";
+/// In `formats`: the source distribution that the project's backend makes.
+inline constexpr const char* sdist_format = "sdist";
+/// Whether one of `formats` is an archive that cuship packs from the stage.
+inline bool is_archive_format(std::string_view format) {
+  return format != wheel_format && format != sdist_format;
+}
+
+// The values of `torch-from` that are no URL.
+inline constexpr const char* torch_from_pytorch = "pytorch";
+inline constexpr const char* torch_from_conda = "conda-forge";
+
+/// One item of a variant's `python`, with one of its `torch` if it has any.
+struct WheelBuild {
+  std::string python;
+  std::string torch;
+
+  bool operator==(const WheelBuild&) const = default;
+};
 
 struct Variant {
   std::string name;
   Os os = Os::linux_os;
   Cpu cpu = Cpu::x64;
+  Strings when;  ///< The names of events. Empty: it runs on all.
 
   // Toolkit and GPUs
   bool uses_cuda = false;
@@ -109,6 +128,8 @@ struct Variant {
   std::string preset;
   std::vector<Strings> commands;  ///< In place of CMake.
   Strings pythons;                ///< Each is "host", a version such as "3.13t", or an interpreter's path.
+  Strings torches;                ///< Each is the text of a cuda::TorchVersion. Oldest first.
+  std::vector<WheelBuild> excluded;
   std::string arch_variable;
   cuda::ArchSpelling arch_spelling;
   bool force_archs = false;  ///< The pinned list replaces the project's own in every nvcc command.
@@ -149,7 +170,9 @@ struct Variant {
   // Wheels
   Strings python_packages;  ///< From conda-forge, to install with each Python.
   bool build_isolation = true;
-  std::string local_version;  ///< Without the plus. "true" stands for the toolkit's, such as cu130.
+  std::string torch_from;     ///< Empty: the Python's own torch if that fits, and else PyTorch's index.
+  std::string local_version;  ///< With variables, and without the plus.
+  std::string wheel_name;     ///< With variables. Empty: the name that follows from the wheel's metadata.
   bool repair = true;
 
   // GitHub Actions
@@ -177,6 +200,11 @@ struct Variant {
   /// `promised`, and the GPUs that `split` names, which are a promise too. Oldest first.
   Strings with_split_gpus(Strings promised) const;
   bool releases_wheels() const { return has(formats, wheel_format); }
+  bool releases_sdist() const { return has(formats, sdist_format); }
+  bool packs_archives() const { return std::ranges::any_of(formats, is_archive_format); }
+  bool runs_on(std::string_view event) const { return when.empty() || has(when, event); }
+  /// Each torch with each Python, less those that are excluded.
+  std::vector<WheelBuild> wheel_builds() const;
 };
 
 struct Project {
@@ -210,7 +238,7 @@ Matrix parse_matrix(const fs::path& file, const std::string& text);
 /// One item of a matrix's `variants`, with no defaults. Profiles are looked for as if `file` were the matrix.
 Variant read_variant(const YamlNode& node, const fs::path& file);
 
-/// The variants of these names, in matrix order; all of them if there are no names.
+/// The variants of these names or globs, in matrix order; all of them if there are no names.
 std::vector<Variant> select_variants(const Matrix& matrix, const Strings& names);
 
 }  // namespace cuship::config

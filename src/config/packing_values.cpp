@@ -104,7 +104,7 @@ Bundling as_bundling(const YamlNode& node) {
 
 Strings as_formats(const YamlNode& node) {
   Strings choices = archive_formats();
-  choices.emplace_back(wheel_format);
+  choices.insert(choices.end(), {wheel_format, sdist_format});
   Strings formats;
   for (YamlNode word : words_of(node)) {
     if (word.text.starts_with('.')) word.text.erase(0, 1);
@@ -148,49 +148,6 @@ void read_split(const YamlNode& node, VariantReading& to) {
 
 std::vector<Strings> as_hooks(const YamlNode& node) {
   return is_none(node) ? std::vector<Strings>{} : as_commands(node);
-}
-
-Strings as_pythons(const YamlNode& node) {
-  Strings pythons;
-  if (is_none(node)) return pythons;
-  for (const YamlNode* item : items_of(node)) {
-    const bool is_path = as_line(*item).find_first_of("/\\") != std::string::npos;
-    for (std::string word : is_path ? Strings{as_line(*item)} : split(lower(as_line(*item)), ";, \t")) {
-      if (!is_path && word.starts_with("python")) word.erase(0, 6);
-      if (!is_path && word.starts_with("cp3")) word.replace(0, 3, "3.");
-      const auto version = Version::parse(word.ends_with('t') ? word.substr(0, word.size() - 1) : word);
-      if (!is_path && word != "host" && !(version && version->parts.size() >= 2 && version->part(0) == 3)) {
-        throw mistake_at(*item, fmt::format("'{}' is not a version of Python 3", word),
-                         "write one such as \"3.12\" or \"3.14t\", an interpreter's path, or host");
-      }
-      if (!has(pythons, word)) pythons.push_back(word);
-    }
-  }
-  return pythons;
-}
-
-Strings as_conda_packages(const YamlNode& node) {
-  // A comma may be part of a package's versions, as in pytorch>=2.6,<2.8.
-  const std::string_view separators = node.kind == YamlNode::Kind::list ? "\n" : "; \t\n";
-  Strings packages;
-  for (const YamlNode& word : words_of(node, separators)) {
-    if (word.text.starts_with('-') || word.text.find_first_of(":/\\") != std::string::npos) {
-      throw mistake_at(word, fmt::format("'{}' is not a package of conda-forge", word.text),
-                       "write its name, with a version if you like, as in pytorch=2.8");
-    }
-    packages.push_back(word.text.ends_with(',') ? word.text.substr(0, word.text.size() - 1) : word.text);
-  }
-  return packages;
-}
-
-std::string as_local_version(const YamlNode& node) {
-  if (is_boolean(node)) return as_boolean(node) ? "true" : "";
-  const std::string text = lower(as_line(node));
-  const Strings parts = split(text.substr(text.starts_with('+') ? 1 : 0), "._-");
-  const auto is_plain = [](const std::string& part) { return std::ranges::all_of(part, is_letter_or_digit); };
-  if (!parts.empty() && std::ranges::all_of(parts, is_plain)) return join(parts, ".");
-  throw mistake_at(node, fmt::format("'{}' is not a local version", node.text),
-                   "write letters, digits and dots, as in cu130, or true to name it after the toolkit");
 }
 
 }  // namespace cuship::config

@@ -15,8 +15,4 @@ Strings as_formats(const YamlNode& node);
 /// Commands, of which there may be none, to undo a default.
 std::vector<Strings> as_hooks(const YamlNode& node);
 
-Strings as_pythons(const YamlNode& node);
-Strings as_conda_packages(const YamlNode& node);
-std::string as_local_version(const YamlNode& node);
-
 }  // namespace cuship::config

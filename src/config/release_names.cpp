@@ -31,7 +31,7 @@ std::vector<NamedFile> files_of(const Variant& variant, const Environment& names
   const std::string stem = stem_of(variant, names);
   std::vector<NamedFile> files;
   for (const std::string& format : variant.formats) {
-    if (format == wheel_format) continue;
+    if (!is_archive_format(format)) continue;
     const std::string extension = "." + format;
     files.push_back({stem + extension, variant.place("archive-name")});
     if (variant.bundle_runtime == Bundling::companion)

@@ -20,6 +20,7 @@ void learn_secrets_of(const Variant& variant, const Environment& inherited) {
     }
   }
   notice_secrets(remote_cache_variable, variant.remote_cache);
+  notice_secrets(Strings{expand(variant.torch_from, inherited)});
   for (const Strings* words : {&variant.cuda_flags, &variant.smoke, &variant.python_packages})
     notice_secrets(*words);
   for (const auto* commands : {&variant.commands, &variant.before_pack, &variant.after_pack}) {

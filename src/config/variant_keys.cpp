@@ -4,8 +4,10 @@
 
 #include "base/utf8.hpp"
 #include "config/cuda_values.hpp"
+#include "config/events.hpp"
 #include "config/packing_values.hpp"
 #include "config/release_names.hpp"
+#include "config/wheel_values.hpp"
 
 namespace cuship::config {
 namespace {
@@ -36,6 +38,21 @@ Os as_os(const YamlNode& node) {
 Cpu as_cpu(const YamlNode& node) {
   const Environment aliases = {{"x86_64", "x64"}, {"x86-64", "x64"}, {"amd64", "x64"}, {"aarch64", "arm64"}};
   return choice_or_alias(node, {"x64", "arm64"}, aliases) == "arm64" ? Cpu::arm64 : Cpu::x64;
+}
+
+Strings as_events(const YamlNode& node) {
+  Strings known;
+  for (const Event& event : events) known.emplace_back(event.name);
+  Strings names;
+  for (YamlNode word : words_of(node)) {
+    word.text = std::string(event_named(lower(word.text)));
+    if (word.text == "always") return {};
+    const std::string name = choice_or_alias(word, known, {{"pr", "pull-request"}, {"tags", tag_event}});
+    if (!has(names, name)) names.push_back(name);
+  }
+  if (names.empty())
+    throw mistake_at(node, "the variant would never run", "write `when: tag`, or remove the key");
+  return names;
 }
 
 void read_cuda(const YamlNode& node, VariantReading& to) {
@@ -220,6 +237,7 @@ const std::vector<VariantKey>& variant_keys() {
 
       {"command", Scope::any, set<&Variant::commands, as_commands>},
       {"python", Scope::any, set<&Variant::pythons, as_pythons>},
+      {"torch", Scope::any, set<&Variant::torches, as_torches>},
       {"cmake", Scope::no_command, read_cmake, true},
       {"env", Scope::any, read_env, true},
       {"targets", Scope::cmake, set_words<&Variant::targets>},
@@ -260,10 +278,13 @@ const std::vector<VariantKey>& variant_keys() {
       {"max-size", Scope::any, set<&Variant::max_size, as_size>},
 
       {"python-packages", Scope::wheel, set<&Variant::python_packages, as_conda_packages>},
+      {"torch-from", Scope::wheel, set<&Variant::torch_from, as_torch_origin>},
       {"build-isolation", Scope::wheel, set<&Variant::build_isolation, as_boolean>},
       {"local-version", Scope::wheel, set<&Variant::local_version, as_local_version>},
+      {"wheel-name", Scope::wheel, set<&Variant::wheel_name, as_wheel_name>},
       {"repair", Scope::wheel, set<&Variant::repair, as_boolean>},
 
+      {"when", Scope::any, set<&Variant::when, as_events>},
       {"runner", Scope::any, set<&Variant::runner, as_labels>},
       {"container", Scope::any, set<&Variant::container, as_line>},
       {"packages", Scope::any, set<&Variant::packages, as_packages>},
@@ -274,6 +295,12 @@ const std::vector<VariantKey>& variant_keys() {
       {"shards", Scope::any, set_integer<&Variant::shards, 1, 256>},
   };
   return keys;
+}
+
+Strings variant_key_names() {
+  Strings names;
+  for (const VariantKey& key : variant_keys()) names.push_back(key.name);
+  return names;
 }
 
 }  // namespace cuship::config

@@ -35,7 +35,8 @@ struct VariantKey {
   bool adds_to_defaults = false;  ///< Otherwise the variant's value replaces the default.
 };
 
-/// Every key but `name`, in the order of reading: a key may rely on those before it.
+/// Every key but `name`, `axes` and `exclude`, in the order of reading: a key may rely on those before it.
 const std::vector<VariantKey>& variant_keys();
+Strings variant_key_names();
 
 }  // namespace cuship::config

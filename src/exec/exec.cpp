@@ -36,6 +36,7 @@ plan::CompilePlan plan_to_exec(config::Variant variant, const Strings& argv, con
   // The user's build finds its own compiler and Python, so cuship chooses neither.
   variant.sysroot = false;
   variant.pythons.clear();
+  variant.torches.clear();
   variant.formats.clear();
   config::learn_secrets({variant});
   notice_secrets(argv);

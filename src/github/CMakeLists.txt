@@ -1,4 +1,4 @@
-cuship_library(github USES release LINKS deps::mustache)
+cuship_library(github USES index release LINKS deps::mustache)
 cuship_embed(github workflow_templates templates/workflow.yml templates/build.yml templates/checkout.yml templates/own_job.yml)
 
 # Generated workflows refer to the GitHub repository that this program was built from, where there is one.

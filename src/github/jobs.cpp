@@ -4,6 +4,7 @@
 
 #include "base/json.hpp"
 #include "base/sha256.hpp"
+#include "config/events.hpp"
 #include "cuda/toolkits.hpp"
 #include "github/machines.hpp"
 #include "plan/pins.hpp"
@@ -86,14 +87,24 @@ void check_pypi(const config::Matrix& matrix, Findings& findings) {
   for (const std::string& name : matrix.github.release.pypi) {
     const auto variant = std::ranges::find(matrix.variants, name, &config::Variant::name);
     const Location& place = matrix.github.release.places.at("pypi");
-    if (variant == matrix.variants.end() || !variant->releases_wheels()) {
-      findings.push_back({"job-cannot-run", "'" + name + "' is no variant that releases wheels",
+    if (variant == matrix.variants.end() || !(variant->releases_wheels() || variant->releases_sdist())) {
+      findings.push_back({"job-cannot-run", "'" + name + "' is no variant that releases wheels or an sdist",
                           "list the variants whose wheels go to PyPI, as in 'pypi: [wheels-cu130]'", place});
-    } else if (!variant->local_version.empty()) {
-      findings.push_back({"job-cannot-run", name + ": PyPI refuses a version with a local part",
-                          "send it a variant that has no `local-version`", place});
+    } else if (!variant->runs_on(config::tag_event)) {
+      findings.push_back(
+          {"job-cannot-run", name + " is not built for a tag", "add tag to its `when`", place});
     }
   }
+  const auto sends_files = [&](const config::Variant& variant) {
+    return !pypi_files(matrix, variant).empty();
+  };
+  if (matrix.github.release.pypi.empty() || has_errors(findings) ||
+      std::ranges::any_of(matrix.variants, sends_files))
+    return;
+  findings.push_back(
+      {"job-cannot-run", matrix.github.release.pypi[0] + ": PyPI refuses a version with a local part",
+       "send it a variant that has `local-version: false`, or one with sdist among its formats",
+       matrix.github.release.places.at("pypi")});
 }
 
 void check_shards(const config::Variant& variant, Findings& findings) {
@@ -151,8 +162,24 @@ Strings needed_ids(const config::Matrix& matrix, const config::OwnJob& job) {
   return needed;
 }
 
+Strings pypi_files(const config::Matrix& matrix, const config::Variant& variant) {
+  Strings patterns;
+  if (!has(matrix.github.release.pypi, variant.name)) return patterns;
+  if (variant.releases_wheels() && variant.local_version.empty() && !contains(variant.wheel_name, "+"))
+    patterns.emplace_back("*.whl");
+  if (variant.releases_sdist()) patterns.emplace_back("*.tar.gz");
+  return patterns;
+}
+
 bool follows_publishing(const config::Matrix& matrix, const config::OwnJob& job) {
   return has(all_needs(matrix, job), config::after_publishing);
+}
+
+bool is_left_out(const config::Matrix& matrix, const config::OwnJob& job, std::string_view event) {
+  const Strings needs = all_needs(matrix, job);
+  return std::ranges::any_of(matrix.variants, [&](const config::Variant& variant) {
+    return !variant.runs_on(event) && has(needs, variant.name);
+  });
 }
 
 Findings check_jobs(const config::Matrix& matrix) {
@@ -179,7 +206,8 @@ std::string job_matrix_json(const std::vector<config::Variant>& variants) {
                     {"os", to_string(variant.os)},
                     {"cpu", to_string(variant.cpu)},
                     {"cuda", variant.uses_cuda ? toolkit : ""},
-                    {"shards", variant.shards}});
+                    {"shards", variant.shards},
+                    {"when", variant.when}});
   }
   return Json{{"include", jobs}}.dump();
 }

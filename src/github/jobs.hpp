@@ -29,8 +29,14 @@ std::string shard_job_name(const config::Variant& variant, const std::string& sh
 Environment variant_ids(const config::Matrix& matrix);
 /// The ids of the jobs that `job` waits for.
 Strings needed_ids(const config::Matrix& matrix, const config::OwnJob& job);
+/// Globs for those of a variant's files that go to PyPI. Wheels with a local version do not.
+Strings pypi_files(const config::Matrix& matrix, const config::Variant& variant);
+
 /// Whether `job` waits for the release, itself or through others.
 bool follows_publishing(const config::Matrix& matrix, const config::OwnJob& job);
+
+/// Whether `job` waits, itself or through others, for a variant that does not run on `event`.
+bool is_left_out(const config::Matrix& matrix, const config::OwnJob& job, std::string_view event);
 
 /// What would keep the jobs from running or reporting.
 Findings check_jobs(const config::Matrix& matrix);

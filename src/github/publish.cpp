@@ -17,6 +17,10 @@ struct ExistingRelease {
   bool immutable = false;
   std::string notes;
   Environment digests;  ///< By each asset's name.
+
+  bool has_file(const ReleaseFile& file) const {
+    return digests.contains(file.name) && digests.at(file.name) == "sha256:" + file.sha256;
+  }
 };
 
 std::string with_our_notes(const std::string& old, const std::string& ours) {
@@ -129,9 +133,7 @@ class Publisher {
   void require_same_files(const ExistingRelease& release) const {
     Strings lacking;
     for (const ReleaseFile& file : files_.files) {
-      const auto digest = release.digests.find(file.name);
-      if (digest == release.digests.end() || digest->second != "sha256:" + file.sha256)
-        lacking.push_back(file.name);
+      if (!release.has_file(file)) lacking.push_back(file.name);
     }
     if (lacking.empty()) return;
     throw Error(
@@ -187,7 +189,12 @@ class Publisher {
 
   void update(const ExistingRelease& release) const {
     is_rolling() ? require_prerelease(release) : keep_earlier_checksums(release);
-    gh({"release", "upload", "--clobber"}, tag_and_files());
+    // A file that is replaced is missing for a while, so one that is there already is left alone.
+    Strings operands = tag_and_files();
+    for (const ReleaseFile& file : files_.files) {
+      if (release.has_file(file)) std::erase(operands, "./" + file.name);
+    }
+    gh({"release", "upload", "--clobber"}, operands);
     if (is_rolling()) drop_earlier_files(release);
     Strings words = {"release", "edit", notes_option(is_rolling() ? "" : release.notes)};
     if (!page_.title.empty()) words.push_back("--title=" + page_.title);

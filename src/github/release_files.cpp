@@ -7,6 +7,7 @@
 #include "archive/checks.hpp"
 #include "base/parallel.hpp"
 #include "base/sha256.hpp"
+#include "github/jobs.hpp"
 #include "manifest/release_folder.hpp"
 #include "plan/plan.hpp"
 
@@ -117,7 +118,7 @@ std::string ReleaseFiles::checksums() const {
 }
 
 ReleaseFiles gather_release_files(const config::Matrix& matrix, const fs::path& folder,
-                                  const Environment& results) {
+                                  const Environment& results, std::string_view event) {
   const fs::path root = resolved(folder);
   Findings findings = errors_in(manifest::recover_release_folder(root));
   std::vector<ReleaseFile> files = hashed_files(root);
@@ -126,7 +127,8 @@ ReleaseFiles gather_release_files(const config::Matrix& matrix, const fs::path& 
   for (const config::Variant& variant : matrix.variants) {
     const auto is_its = [&](const manifest::Manifest& one) { return one.variant.name == variant.name; };
     const auto found = std::ranges::find_if(manifests, is_its);
-    found == manifests.end() ? release.missing.push_back(variant.name) : release.manifests.push_back(*found);
+    if (found != manifests.end()) release.manifests.push_back(*found);
+    if (found == manifests.end() && variant.runs_on(event)) release.missing.push_back(variant.name);
   }
   if (release.manifests.size() != manifests.size()) {
     findings.push_back({"asset-refused",
@@ -137,7 +139,7 @@ ReleaseFiles gather_release_files(const config::Matrix& matrix, const fs::path& 
   if (!findings.empty()) throw Error(Failure::check, findings);
   for (const config::OwnJob& job : matrix.github.jobs) {
     const std::string result = results.contains(job.id) ? results.at(job.id) : "success";
-    if (result == "skipped" && job.is_conditional()) continue;
+    if ((result == "skipped" && job.is_conditional()) || is_left_out(matrix, job, event)) continue;
     if (job.files.empty() && result != "success") {
       throw Error(Failure::check,
                   {{"release-incomplete", "the job '" + job.id + "' has not passed; its result is " + result,

@@ -23,8 +23,9 @@ struct ReleaseFiles {
 };
 
 /// Takes every file under `folder`. `results` holds those of the user's jobs by id, as far as they are known.
-/// Throws if a file differs from its manifest or its checksum, is lost, or is one that GitHub would refuse.
+/// A variant that does not run on `event` is not missed. Throws if a file differs from its manifest or its
+/// checksum, is lost, or is one that GitHub would refuse.
 ReleaseFiles gather_release_files(const config::Matrix& matrix, const fs::path& folder,
-                                  const Environment& results);
+                                  const Environment& results, std::string_view event);
 
 }  // namespace cuship::github

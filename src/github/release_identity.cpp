@@ -5,6 +5,7 @@
 #include "audit/acceptance.hpp"
 #include "config/names.hpp"
 #include "config/variables.hpp"
+#include "github/jobs.hpp"
 #include "github/workflow_file.hpp"
 #include "package/pypi.hpp"
 #include "package/wheel_file.hpp"
@@ -70,21 +71,24 @@ Findings check_versions(const config::Matrix& matrix, const manifest::Manifest& 
   Findings findings = matrix.github.release.tag.empty()
                           ? check_tag_ends_in(tag, manifest.version, Severity::error)
                           : Findings{};
+  const Strings for_pypi = pypi_files(matrix, manifest.variant);
   for (const ReleaseFile& file : files.files) {
-    if (!file.name.ends_with(".whl") || !has(manifest.archives, file.name, &manifest::Asset::name)) continue;
-    const std::string version = package::name_of_wheel(file.path).version;
+    if (!has(manifest.archives, file.name, &manifest::Asset::name)) continue;
+    if (std::ranges::any_of(for_pypi, [&](const std::string& glob) { return glob_match(glob, file.name); }))
+      append(findings, package::check_for_pypi(file.path, true));
+    const bool is_sdist = manifest.variant.releases_sdist() && file.name.ends_with(".tar.gz");
+    if (!is_sdist && !file.name.ends_with(".whl")) continue;
+    const std::string version = split(replace_all(file.name, ".tar.gz", ""), "-").at(1);
     if (!is_same_python_version(version, manifest.version)) {
       findings.push_back(
           {"tag-version",
-           fmt::format("the wheel has version {}, and the release {} has {}", version, tag, manifest.version),
+           fmt::format("the {} has version {}, and the release {} has {}", is_sdist ? "sdist" : "wheel",
+                       version, tag, manifest.version),
            "correct the version in the project's own files and tag that commit or, if the wheel has versions "
            "of its own, accept this finding",
            {file.name},
            file.name});
     }
-    if (!has(matrix.github.release.pypi, manifest.variant.name)) continue;
-    append(findings, package::check_for_pypi(file.path));
-    append(findings, package::check_version_for_pypi(file.path));
   }
   return audit::apply_acceptances(findings, manifest.variant.accept);
 }

@@ -10,6 +10,7 @@
 #include "cuda/toolkits.hpp"
 #include "github/release_identity.hpp"
 #include "github/workflow_file.hpp"
+#include "index/link_page.hpp"
 #include "probe/checkout.hpp"
 
 namespace cuship::github {
@@ -24,7 +25,7 @@ std::string today() {
 
 std::string download_link(const std::string& name, const std::string& downloads) {
   if (downloads.empty()) return markdown_text(name);
-  return "[" + markdown_text(name) + "](" + downloads + replace_all(name, "+", "%2B") + ")";
+  return "[" + markdown_text(name) + "](" + downloads + index::url_part(name) + ")";
 }
 
 /// The GPUs that the release serves, by the driver that they need. Only promised ones were fully checked, so
@@ -73,10 +74,7 @@ std::string rows_of(const manifest::Manifest& manifest, const std::string& part,
 std::string downloads_section(const ReleaseFiles& release, const std::string& tag,
                               const ReleaseTarget& target) {
   const std::string& url = target.repository_url;
-  const std::string downloads =
-      url.empty() ? ""
-                  : url + "/releases/download/" +
-                        replace_all(replace_all(replace_all(tag, "#", "%23"), "(", "%28"), ")", "%29") + "/";
+  const std::string downloads = downloads_url(target, tag);
   std::string text = "### Downloads\n\n| File | For | NVIDIA GPUs | Driver |\n|---|---|---|---|\n";
   for (const manifest::Manifest& manifest : release.manifests) {
     text += rows_of(manifest, "", manifest.coverage, downloads);
@@ -114,6 +112,14 @@ void read_notes(const fs::path& file, const Environment& variables, ReleasePage&
 }
 
 }  // namespace
+
+std::string downloads_url(const ReleaseTarget& target, const std::string& tag) {
+  Strings parts = split_exactly(tag, '/');
+  std::ranges::transform(parts, parts.begin(), index::url_part);
+  return target.repository_url.empty()
+             ? ""
+             : target.repository_url + "/releases/download/" + join(parts, "/") + "/";
+}
 
 bool names_prerelease(const std::string& tag) {
   const std::string version = from_version_on(tag);

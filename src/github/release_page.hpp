@@ -27,6 +27,10 @@ struct ReleasePage {
 ReleasePage release_page(const config::Matrix& matrix, const config::Publishing& how,
                          const ReleaseFiles& files, const ReleaseTarget& target);
 
+/// The URL under which the assets of a tag's release are, with its last slash. Empty if the repository's is
+/// not known.
+std::string downloads_url(const ReleaseTarget& target, const std::string& tag);
+
 /// Whether the version in `tag` goes on with rc, alpha, beta, dev or the like.
 bool names_prerelease(const std::string& tag);
 

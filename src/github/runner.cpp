@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/redaction.hpp"
 #include "base/utf8.hpp"
+#include "config/events.hpp"
 
 namespace cuship::github {
 namespace {
@@ -63,6 +64,12 @@ std::optional<std::string> tag_of_run() {
   constexpr std::string_view tags = "refs/tags/";
   const std::string ref = get_env("GITHUB_REF").value_or("");
   return in_actions() && ref.starts_with(tags) ? std::optional(ref.substr(tags.size())) : std::nullopt;
+}
+
+std::string event_of_run(const std::string& otherwise) {
+  if (tag_of_run()) return config::tag_event;
+  return in_actions() ? std::string(config::event_named(get_env("GITHUB_EVENT_NAME").value_or(otherwise)))
+                      : otherwise;
 }
 
 Strings annotation_lines(const Findings& findings, const fs::path& workspace) {

@@ -14,6 +14,8 @@ namespace cuship::github {
 bool in_actions();
 /// The tag that this run is for, if it is for one.
 std::optional<std::string> tag_of_run();
+/// The kind of this run, as a variant's `when` names it. Outside GitHub Actions it is `otherwise`.
+std::string event_of_run(const std::string& otherwise);
 
 /// A workflow command for each finding, as far as GitHub shows them: ten of each severity, the last of which
 /// then counts the rest. Files under `workspace` are named from there.

@@ -67,7 +67,8 @@ std::string time_tables(const release::Outcome& outcome) {
   std::vector<Strings> files;
   files.reserve(outcome.slowest.size());
   for (const auto& file : outcome.slowest) files.push_back({file.file, format_seconds(file.seconds)});
-  return escaped_table({"Phase", "Time"}, phases) + escaped_table({"Slowest files", "Time"}, files);
+  return escaped_table({"Phase", "Time"}, phases) + escaped_table({"Slowest files", "Time"}, files) +
+         (outcome.heavy_header ? markdown_text(to_string(*outcome.heavy_header)) + ".\n\n" : "");
 }
 
 std::string findings_table(Findings findings) {

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "config/events.hpp"
 #include "config/variables.hpp"
 #include "github/jobs.hpp"
 #include "github/machines.hpp"
@@ -77,6 +78,15 @@ TemplateList secret_names(const Strings& of_variant) {
   return template_list(names);
 }
 
+/// The expression for the runs that build `variant`. Empty if all do.
+std::string condition_of(const config::Variant& variant) {
+  Strings conditions;
+  for (const config::Event& event : config::events) {
+    if (has(variant.when, event.name)) conditions.emplace_back(event.condition);
+  }
+  return conditions.empty() ? "" : "(" + join(conditions, " || ") + ")";
+}
+
 TemplateValues variant_values(const config::Variant& variant, const std::string& id,
                               const config::Github& github) {
   const Strings labels = runner_labels(variant);
@@ -88,6 +98,7 @@ TemplateValues variant_values(const config::Variant& variant, const std::string&
                            {"variant", variant.name},
                            {"name", check_name(variant)},
                            {"platform", platform},
+                           {"when", unless_empty(condition_of(variant))},
                            {"needs", needs_value({is_sharded ? "shard-" + id : "cuship-" + platform})},
                            {"runner", labels.size() == 1 ? literal(labels[0]) : literal_list(labels)},
                            {"container", unless_empty(variant.container)},
@@ -124,8 +135,8 @@ TemplateValues own_job_values(const config::Matrix& matrix, const config::OwnJob
 }
 
 /// With `partial`, only the jobs that make files may have failed. Any other may have been skipped only by its
-/// own `if`, and not for want of a job that it needs. The jobs whose results are asked for are added to
-/// `needed`.
+/// own `if` or a variant's `when`, and not because a job that it needs has failed. The jobs whose results are
+/// asked for are added to `needed`.
 std::string may_publish(const config::Matrix& matrix, const config::Publishing& how,
                         const std::vector<config::OwnJob>& earlier, Strings& needed) {
   if (!how.partial) return "needs.gate.result == 'success'";
@@ -137,6 +148,9 @@ std::string may_publish(const config::Matrix& matrix, const config::Publishing& 
   for (const config::OwnJob& job : earlier) {
     if (!job.files.empty()) continue;
     std::string allowed = succeeded(job.id);
+    for (const config::Event& event : config::events) {
+      if (is_left_out(matrix, job, event.name)) allowed = fmt::format("({} || {})", allowed, event.condition);
+    }
     if (job.is_conditional()) {
       Strings own_choice = {"needs." + job.id + ".result == 'skipped'"};
       std::ranges::transform(needed_ids(matrix, job), std::back_inserter(own_choice), succeeded);
@@ -167,14 +181,19 @@ TemplateValues release_values(const config::Matrix& matrix, const config::Publis
           {"needs", needs_value(needed)},
           {"may_publish", condition},
           {"is_its_run", is_its_run(how)},
+          {"index", how.index.has_value()},
           {"attest", how.attest}};
 }
 
-TemplateValue pypi_values(const Strings& variants) {
+TemplateValue pypi_values(const config::Matrix& matrix) {
   TemplateList downloads;
-  for (const std::string& variant : variants)
-    downloads.emplace_back(
-        TemplateValues{{"number", std::to_string(downloads.size() + 1)}, {"artifact", "release@" + variant}});
+  for (const config::Variant& variant : matrix.variants) {
+    const Strings patterns = pypi_files(matrix, variant);
+    if (patterns.empty()) continue;
+    downloads.emplace_back(TemplateValues{{"number", std::to_string(downloads.size() + 1)},
+                                          {"artifact", "release@" + variant.name},
+                                          {"patterns", template_list(patterns)}});
+  }
   if (downloads.empty()) return false;
   return TemplateValues{{"name", pypi_check}, {"downloads", downloads}};
 }
@@ -213,9 +232,20 @@ void add_later_jobs(const config::Matrix& matrix, TemplateValues& values, String
     earlier.push_back(job);
     ids.push_back(job.id);
   }
+  Environment conditions;
+  const Environment id_by_name = variant_ids(matrix);
+  for (const config::Variant& variant : matrix.variants) {
+    for (const std::string task : {"timings-", "shard-", "build-"}) {
+      if (!variant.when.empty()) conditions[task + id_by_name.at(variant.name)] = condition_of(variant);
+    }
+  }
   TemplateList results;
-  for (const std::string& id : ids)
-    results.emplace_back(TemplateValues{{"id", id}, {"is_own", has(earlier, id, &config::OwnJob::id)}});
+  for (const std::string& id : ids) {
+    results.emplace_back(
+        TemplateValues{{"id", id},
+                       {"is_own", has(earlier, id, &config::OwnJob::id)},
+                       {"when", unless_empty(conditions.contains(id) ? conditions.at(id) : "")}});
+  }
   TemplateList releases = {release_values(matrix, matrix.github.release, earlier)};
   if (matrix.github.rolling) releases.emplace_back(release_values(matrix, *matrix.github.rolling, earlier));
   values.insert({{"has_own_jobs", !matrix.github.jobs.empty()},
@@ -223,9 +253,10 @@ void add_later_jobs(const config::Matrix& matrix, TemplateValues& values, String
                  {"jobs_after_publishing", after},
                  {"earlier_jobs", needs_value(ids)},
                  {"results", results},
-                 {"some_may_be_skipped", std::ranges::any_of(earlier, &config::OwnJob::is_conditional)},
+                 {"some_may_be_skipped",
+                  !conditions.empty() || std::ranges::any_of(earlier, &config::OwnJob::is_conditional)},
                  {"releases", releases},
-                 {"pypi", pypi_values(matrix.github.release.pypi)}});
+                 {"pypi", pypi_values(matrix)}});
 }
 
 }  // namespace

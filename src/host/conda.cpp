@@ -7,6 +7,7 @@
 #include "base/own_folder.hpp"
 #include "base/process.hpp"
 #include "base/quoting.hpp"
+#include "base/redaction.hpp"
 #include "cuda/toolkits.hpp"
 #include "host/query.hpp"
 #include "host/toolkit_layout.hpp"
@@ -31,8 +32,14 @@ fs::path prefix_named(const std::string& name) {
   }
 }
 
-void run_installer(const fs::path& installer, const fs::path& prefix, const CondaEnvironment& environment,
-                   const InstallLog& log) {
+void run_conda(const fs::path& prefix, const CondaEnvironment& environment, const InstallLog& log) {
+  const auto found = find_installer();
+  if (!found) {
+    throw Error(Failure::system,
+                "installing " + environment.what + " needs micromamba, mamba or conda, and none is on PATH",
+                "install micromamba, which is one file, or name it in MAMBA_EXE");
+  }
+  const fs::path& installer = *found;
   Command command{.argv = {to_text(installer), "create", "--yes", "--prefix", to_text(prefix),
                            "--override-channels", "--channel", "conda-forge"},
                   .env = {{"CONDA_REGISTER_ENVS", "false"}, {"MAMBA_REGISTER_ENVS", "false"}}};
@@ -44,20 +51,13 @@ void run_installer(const fs::path& installer, const fs::path& prefix, const Cond
   // Without a driver here, the solver would choose the builds for the CPU of PyTorch and its like.
   if (!get_env("CONDA_OVERRIDE_CUDA"))
     command.env["CONDA_OVERRIDE_CUDA"] = to_string(cuda::known_toolkits().back().version);
-  log(native_line(command.argv));
-  std::deque<std::string> last_lines;
-  const ProcessResult result = run(command, [&](std::string_view line) {
-    if (trim(line).empty()) return;
-    if (line.starts_with("Linking ")) log(line);
-    last_lines.emplace_back(line);
-    if (last_lines.size() > 15) last_lines.pop_front();
-  });
-  if (result.ok()) return;
-  throw Error(Failure::system,
-              fmt::format("{} could not install {}:\n  {}", to_text(installer.stem()), environment.what,
-                          join({last_lines.begin(), last_lines.end()}, "\n  ")),
-              "check the network, the free space, and that conda-forge has this version for this platform" +
-                  environment.advice);
+  const auto failure = run_installer(command, "Linking ", log);
+  if (!failure) return;
+  throw Error(
+      Failure::system,
+      fmt::format("{} could not install {}:\n  {}", to_text(installer.stem()), environment.what, *failure),
+      "check the network, the free space, and that conda-forge has this version for this platform" +
+          environment.advice);
 }
 
 }  // namespace
@@ -81,31 +81,46 @@ std::optional<fs::path> installed_prefix(const std::string& name) {
   return is_present(prefix / installed_marker) ? std::optional(std::move(prefix)) : std::nullopt;
 }
 
+std::optional<std::string> run_installer(const Command& command, std::string_view progress,
+                                         const InstallLog& log) {
+  log(native_line(without_secrets(command.argv)));
+  std::deque<std::string> last_lines;
+  const ProcessResult result = run(command, [&](std::string_view line) {
+    if (trim(line).empty()) return;
+    if (line.starts_with(progress)) log(line);
+    last_lines.emplace_back(line);
+    if (last_lines.size() > 15) last_lines.pop_front();
+  });
+  if (result.ok()) return std::nullopt;
+  return join({last_lines.begin(), last_lines.end()}, "\n  ");
+}
+
 void install_from_conda_forge(const CondaEnvironment& environment, const InstallLog& log) {
+  const auto install = [&](const fs::path& prefix, const fs::path& /*downloads*/) {
+    run_conda(prefix, environment, log);
+    if (environment.finish) environment.finish(prefix);
+  };
+  install_in_cache({environment.name, environment.is_installed, install, environment.packages}, log);
+}
+
+void install_in_cache(const Installation& installation, const InstallLog& log) {
   const auto is_installed = [&] {
-    return environment.is_installed ? environment.is_installed()
-                                    : installed_prefix(environment.name).has_value();
+    return installation.is_installed ? installation.is_installed()
+                                     : installed_prefix(installation.name).has_value();
   };
   if (is_installed()) return;
-  const auto installer = find_installer();
-  if (!installer) {
-    throw Error(Failure::system,
-                "installing " + environment.what + " needs micromamba, mamba or conda, and none is on PATH",
-                "install micromamba, which is one file, or name it in MAMBA_EXE");
-  }
   const FileLock lock(installed_toolkits_folder() / "install.lock",
                       [&] { log("waiting for another cuship to finish installing"); });
   if (is_installed()) return;
 
   // It is installed in place, because conda writes the path into some files.
-  const fs::path prefix = prefix_named(environment.name);
+  const fs::path prefix = prefix_named(installation.name);
   claim_folder(downloads_for(prefix));
   fs::remove(prefix / installed_marker);
   fs::remove_all(prefix);
   try {
-    run_installer(*installer, prefix, environment, log);
-    if (environment.finish) environment.finish(prefix);
-    write_file(prefix / installed_marker, join(environment.packages, "\n") + "\n");
+    installation.install(prefix, downloads_for(prefix));
+    write_file(prefix / installed_marker, join(installation.packages, "\n") + "\n");
     remove_own_folder(downloads_for(prefix));
   } catch (...) {
     std::error_code left_over;

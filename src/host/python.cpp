@@ -1,5 +1,9 @@
 #include "host/python.hpp"
 
+#include <fmt/format.h>
+
+#include <mutex>
+
 #include "base/sha256.hpp"
 #include "host/query.hpp"
 
@@ -22,9 +26,21 @@ std::string python_environment(const std::string& version, const Strings& packag
   return "python-" + version + (packages.empty() ? "" : "-with-" + sha256(join(packages, "\n")).substr(0, 8));
 }
 
+/// A matrix of many variants asks the same few programs, so each is asked once.
+ProcessResult answer_of_python(const fs::path& program, const Environment& env) {
+  static std::mutex mutex;
+  static std::map<std::pair<fs::path, Environment>, ProcessResult> answers;
+  std::unique_lock lock(mutex);
+  if (const auto known = answers.find({program, env}); known != answers.end()) return known->second;
+  lock.unlock();
+  ProcessResult answer = query({to_text(program), "-c", python_questions}, env);
+  lock.lock();
+  return answers[{program, env}] = std::move(answer);
+}
+
 std::optional<Python> inspect_python(const fs::path& program, const std::string& request,
                                      const Environment& env) {
-  const ProcessResult answer = query({to_text(program), "-c", python_questions}, env);
+  const ProcessResult answer = answer_of_python(program, env);
   Strings lines = split(answer.output, "\n");
   constexpr std::ptrdiff_t answers = 6;
   if (!answer.ok() || std::ssize(lines) < answers) return std::nullopt;
@@ -78,7 +94,14 @@ std::string Python::name() const {
   return found() ? to_string(version.release()) + (free_threaded ? "t" : "") : request;
 }
 
-std::string Python::abi() const { return "cp" + replace_all(name(), ".", ""); }
+std::string Python::title() const {
+  const std::string torch_name = torch ? to_string(torch->version) : torch_request;
+  return "Python " + name() + (torch_request.empty() ? "" : " and torch " + torch_name);
+}
+
+std::string Python::abi() const {
+  return fmt::format("cp{}{}{}", version.part(0), version.part(1), free_threaded ? "t" : "");
+}
 
 bool is_python_version(const std::string& request) {
   return Version::parse(without_threading(request)).has_value();
@@ -87,7 +110,7 @@ bool is_python_version(const std::string& request) {
 Python find_python(const std::string& request, const Strings& packages, const fs::path& source,
                    const Environment& env) {
   const auto wanted = Version::parse(without_threading(request));
-  Python missing{request};
+  Python missing{request, {}, wanted.value_or(Version{}), wanted && request.ends_with('t')};
   for (const fs::path& candidate : python_candidates(request, packages, source, env)) {
     const auto python = inspect_python(candidate, request, env);
     if (!python ||
@@ -99,13 +122,14 @@ Python find_python(const std::string& request, const Strings& packages, const fs
   return missing;
 }
 
-void install_python(const std::string& version, const Strings& packages, const InstallLog& log) {
+fs::path install_python(const std::string& version, const Strings& packages, const InstallLog& log) {
   CondaEnvironment environment{"Python " + version,
                                python_environment(version, packages),
                                {"python=" + without_threading(version), "pip", "setuptools", "wheel"}};
   if (version.ends_with('t')) environment.packages.emplace_back("python-freethreading");
   environment.packages.insert(environment.packages.end(), packages.begin(), packages.end());
   install_from_conda_forge(environment, log);
+  return installed_prefix(environment.name).value();
 }
 
 std::optional<Program> find_auditwheel(const Environment& env) {

@@ -31,6 +31,19 @@ fs::path past_plain_wrapper(const fs::path& file) {
   return plain ? find_program(words[1]).value_or(file) : file;
 }
 
+/// conda's torch brings an nvcc and none of the runtime's headers. They may also lie outside the toolkit's
+/// folder, so nvcc itself has the last word.
+void require_headers(const Toolkit& toolkit) {
+  if (toolkit_header(toolkit, "cuda_runtime.h")) return;
+  const TempFolder scratch;
+  write_file(scratch.path() / "empty.cu", "");
+  const ProcessResult trial = query({to_text(toolkit.nvcc), "-M", to_text(scratch.path() / "empty.cu")});
+  if (trial.ok() || !contains(trial.output, "cuda_runtime.h")) return;
+  throw Error(Failure::system,
+              to_text(toolkit.nvcc) + " has no cuda_runtime.h, so it is not taken for a toolkit",
+              "install the runtime's headers beside it, or use another toolkit");
+}
+
 /// Gathers every nvcc in order of preference, without running any.
 class NvccSearch {
  public:
@@ -183,6 +196,7 @@ ToolkitSearch find_toolkits() {
     try {
       toolkits[i] = inspect_toolkit(candidates[i].nvcc);
       toolkits[i].found_by = candidates[i].found_by;
+      require_headers(toolkits[i]);
     } catch (const Error& error) {
       if (error.failure() == Failure::interrupted) throw;
       const Finding& cause = error.findings().front();

@@ -90,10 +90,15 @@ void note_script_libraries(const std::string& script, ProjectTraits& traits) {
 void note_included_libraries(const fs::path& top, ProjectTraits& traits) {
   for (const fs::path& file : build_files(top, {".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp"})) {
     const std::string text = read_file(file);
+    // These headers of PyTorch's include those of three libraries.
+    const bool has_torch_handles = contains(text, "ATen/cuda/CUDAContext") ||
+                                   contains(text, "ATen/cuda/Exceptions.h") ||
+                                   contains(text, "ATen/cuda/CUDABlas.h");
     for (const cuda::Library& library : cuda::installable_libraries()) {
       const std::string header(library.header_prefix);
       const std::string name(library.name);
-      const bool included = contains(text, "include <" + header) || contains(text, "include<" + header);
+      const bool included = contains(text, "include <" + header) || contains(text, "include<" + header) ||
+                            (has_torch_handles && has(Strings{"cublas", "cusolver", "cusparse"}, name));
       if (!header.empty() && included && !has(traits.included, name)) traits.included.push_back(name);
     }
   }
@@ -113,6 +118,16 @@ std::optional<bool> switches_on(const std::string& name, const std::string& subj
                                              words[0] != "have" && words[0] != "has");
   if (!prefix_only) return std::nullopt;
   return negatives == 0;
+}
+
+std::set<int> archs_named_in(std::string_view text) {
+  std::set<int> archs;
+  for (const std::string& word : split(text, " \t\n;,=[]\"'()\\")) {
+    const bool is_target = word.starts_with("sm_") || word.starts_with("compute_");
+    if (const auto arch = is_target ? cuda::parse_arch(word.substr(word.find('_') + 1)) : std::nullopt)
+      archs.insert(arch->number);
+  }
+  return archs;
 }
 
 bool names_specific_arch(std::string_view text) {

@@ -15,6 +15,8 @@ void read_pip_project(const fs::path& folder, ProjectTraits& traits);
 /// Whether the project's pyproject.toml or setup.py has scikit-build run its CMake files.
 bool builds_wheel_with_cmake(const fs::path& folder);
 
+/// Whether they build an extension with PyTorch's own tools.
+bool builds_torch_extension(const fs::path& folder);
 void note_meson_libraries(const fs::path& folder, ProjectTraits& traits);
 
 /// The project's own files of these names or extensions, nearest the top first.
@@ -39,6 +41,9 @@ void note_included_libraries(const fs::path& top, ProjectTraits& traits);
 /// like NO_GPU. Nothing for any other, such as CUDA_FORCE_MMQ. `subject` is the word to look for.
 std::optional<bool> switches_on(const std::string& name, const std::string& subject);
 inline constexpr const char* switch_subjects[] = {"cuda", "gpu", "nvidia"};
+
+/// The numbers of the targets that `text` names as sm_80 or compute_80.
+std::set<int> archs_named_in(std::string_view text);
 
 /// Whether `text` names a target such as sm_90a or 120f. Such code may compile for no other.
 bool names_specific_arch(std::string_view text);

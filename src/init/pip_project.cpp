@@ -20,12 +20,68 @@ std::string python_build_text(const fs::path& folder) {
   return script_text(folder, {"pyproject.toml", "setup.py"}, true);
 }
 
+/// The first variable that the script reads whose name holds one of `words`, with the value that the script
+/// compares it to.
+std::optional<std::pair<std::string, std::string>> switch_named_like(const std::string& script,
+                                                                     const Strings& words) {
+  for (const std::string& line : split(script, "\n")) {
+    if (!contains(line, "getenv") && !contains(line, "environ")) continue;
+    const Strings pieces = split_exactly(replace_all(line, "'", "\""), '"');  // Every second one is a string.
+    for (std::size_t i = 1; i < pieces.size(); i += 2) {
+      if (std::ranges::none_of(words, [&](const std::string& word) { return contains(pieces[i], word); }))
+        continue;
+      for (std::size_t j = i + 2; j < pieces.size(); j += 2) {
+        if (trim(pieces[j - 1]).ends_with("==")) return std::pair(pieces[i], pieces[j]);
+      }
+      return std::pair(pieces[i], "1");
+    }
+  }
+  return std::nullopt;
+}
+
+/// Finds the variables that make a setup.py compile its kernels on a machine that releases them.
+void note_switches(const std::string& script, const fs::path& folder, ProjectTraits& traits) {
+  const auto need = [&](const Strings& words, const std::string& comment, const std::string& fault,
+                        const std::string& fix) {
+    if (const auto found = switch_named_like(script, words)) {
+      traits.switches[found->first] = {found->second, comment};
+    } else {
+      traits.findings.push_back({"build-skips-cuda", fault, fix, {to_text(folder / "setup.py")}});
+    }
+  };
+  if (contains(script, "bdist_wheel") && contains(script, ".whl") &&
+      (contains(script, "urlretrieve") || contains(script, "urlopen") || contains(script, "requests.get"))) {
+    need({"FORCE_BUILD", "FORCE_COMPILE", "FROM_SOURCE"}, "or setup.py downloads a published wheel",
+         "it seems to download a published wheel in place of building one",
+         "if a variable stops that, set it under `env`");
+  }
+  if (contains(script, "torch.cuda.is_available()")) {
+    need({"FORCE_CUDA", "FORCE_GPU"}, "or setup.py leaves CUDA out where there is no GPU",
+         "it asks whether the building machine has a GPU, and may leave its kernels out where there is none",
+         "have it go by CUDA_HOME, or build on a machine with a GPU");
+  }
+}
+
+Strings torch_requirements_in(const std::string& text) {
+  Strings found = split(text, "\"'\n");
+  std::erase_if(found, [](const std::string& piece) {
+    return !piece.starts_with("torch") || piece.find_first_of("<>=~") != piece.find_first_not_of(' ', 5) ||
+           contains(piece, ";") || piece.find_first_of("0123456789") == std::string::npos;
+  });
+  return found;
+}
+
 }  // namespace
 
 bool builds_wheel_with_cmake(const fs::path& folder) {
   const std::string text = replace_all(python_build_text(folder), "_", "-");
   return fs::exists(folder / "CMakeLists.txt") &&
          (contains(text, "scikit-build") || contains(text, "skbuild"));
+}
+
+bool builds_torch_extension(const fs::path& folder) {
+  const std::string text = python_build_text(folder);
+  return contains(text, "CUDAExtension") || contains(text, "cpp_extension");
 }
 
 void read_pip_project(const fs::path& folder, ProjectTraits& traits) {
@@ -36,7 +92,9 @@ void read_pip_project(const fs::path& folder, ProjectTraits& traits) {
   traits.name = name_after(text, "[project]");
   if (traits.name.empty()) traits.name = name_after(text, "setup(");
   note_script_libraries(text, traits);
-  traits.uses_pytorch = contains(text, "CUDAExtension") || contains(text, "cpp_extension");
+  traits.uses_pytorch = builds_torch_extension(folder);
+  traits.torch_requirements = torch_requirements_in(text);
+  note_switches(script_text(folder, {"setup.py"}, true), folder, traits);
   if (traits.uses_cmake) return;
   // PyTorch and CMake read the list themselves, unless the script gives flags of its own.
   const bool delegates = (traits.uses_pytorch || fs::exists(folder / "CMakeLists.txt")) &&

@@ -38,7 +38,7 @@ ProjectTraits read_project_traits(const fs::path& folder, const std::string& sys
                            {"meson", {"meson.build"}, read_meson_project},
                            {"autotools", {"configure.ac", "configure"}, read_autotools_project},
                            {"make", {"Makefile", "GNUmakefile", "makefile"}, read_make_project}};
-  if (builds_wheel_with_cmake(folder)) std::swap(systems[0], systems[1]);
+  if (builds_wheel_with_cmake(folder) || builds_torch_extension(folder)) std::swap(systems[0], systems[1]);
   ProjectTraits traits;
   Strings known;
   Strings wanted_files;
@@ -51,6 +51,7 @@ ProjectTraits read_project_traits(const fs::path& folder, const std::string& sys
     if (wanted && traits.system.empty()) {
       traits.system = name;
       read(folder, traits);
+      traits.own_archs = archs_named_in(script_text(folder, files));
     } else if (name != "cmake" || !traits.uses_cmake) {
       traits.other_systems.push_back(name);
     }

@@ -5,7 +5,11 @@
 #include <string>
 #include <vector>
 
+#include <map>
+#include <set>
+
 #include "base/files.hpp"
+#include "base/finding.hpp"
 #include "base/system.hpp"
 #include "cuda/arch_spelling.hpp"
 
@@ -39,6 +43,13 @@ struct ProjectTraits {
   std::vector<Strings> commands;  ///< In place of CMake.
   bool uses_cmake = false;        ///< By itself, or through pip.
   bool uses_pytorch = false;
+  Strings torch_requirements;  ///< Such as "torch>=2.4", wherever its Python files have one.
+  std::string python;          ///< With `torch`, the versions to build a PyTorch extension for.
+  std::string torch;
+  /// Variables without which setup.py would not compile its kernels, each with its value and what it does.
+  std::map<std::string, std::pair<std::string, std::string>> switches;
+  Findings findings;
+  std::set<int> own_archs;  ///< Those that its build files name for nvcc.
   std::string built;        ///< If it does not install, a pattern for the names of what to ship.
   Strings linked;           ///< Libraries of the toolkit, such as cublas.
   Strings included;         ///< Those whose headers the source includes.

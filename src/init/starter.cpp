@@ -40,10 +40,16 @@ std::string cmake_lines(const ProjectTraits& traits) {
 
 std::string building_lines(const ProjectTraits& traits) {
   std::string text = cmake_lines(traits);
-  if (traits.system == "pip")
+  if (!traits.torch.empty()) {
+    text += variant_line("python: [\"" + traits.python + "\"]", "a wheel is built for each Python");
+    text += variant_line("torch: [\"" + traits.torch + "\"]", "and each torch, which --install-toolkit gets");
+  } else if (traits.system == "pip") {
     text += variant_line("python: host", "or a wheel for each of [\"3.12\", \"3.13\"]");
-  if (traits.uses_pytorch)
-    text += variant_line("build-isolation: false", "build against the PyTorch that is installed");
+  }
+  if (!traits.switches.empty()) text += variant_line("env:");
+  for (const auto& [name, setting] : traits.switches)
+    text += variant_line("  " + config::yaml_scalar(name) + ": " + config::yaml_scalar(setting.first),
+                         setting.second);
   if (!traits.commands.empty())
     text += variant_line("command:", "gets CUDAARCHS, NVCC_GENCODE and TORCH_CUDA_ARCH_LIST");
   for (const Strings& command : traits.commands) text += variant_line("  - " + flow_list(command));
@@ -60,12 +66,11 @@ std::string building_lines(const ProjectTraits& traits) {
   return text;
 }
 
-/// A wheel's users get these from NVIDIA's and PyTorch's own wheels, or from their toolkit.
+/// A wheel's users get these from NVIDIA's own wheels, or from their toolkit.
 Strings wheel_externals(const ProjectTraits& traits) {
   Strings patterns;
-  if (traits.links_cuda || traits.uses_pytorch) patterns.emplace_back("libcudart.so*");
+  if (traits.links_cuda) patterns.emplace_back("libcudart.so*");
   for (const std::string& library : traits.linked) patterns.push_back("lib" + library + "*.so*");
-  if (traits.uses_pytorch) patterns.insert(patterns.end(), {"libtorch*.so", "libc10*.so"});
   return patterns;
 }
 

@@ -33,15 +33,27 @@ struct CompileInputs {
   }
 };
 
+/// A header, and the share of a file's preprocessed text that comes from it and from what it includes.
+struct IncludedText {
+  std::string file;
+  double share = 0;
+
+  static auto fields(auto& self) { return std::tie(self.file, self.share); }
+};
+
 /// The architectures of one compile, such as "90a", by where their PTX came from.
 struct DeviceCode {
   Strings reused;
   Strings compiled;
   std::optional<std::string> no_fingerprint_reason;  ///< Why only the same text can reuse what was compiled.
+  /// If the text is long: its largest include, the largest include of that, and so on.
+  std::vector<IncludedText> largest_includes;
 
   bool all_reused() const { return compiled.empty() && !reused.empty(); }
 
-  static auto fields(auto& self) { return std::tie(self.reused, self.compiled, self.no_fingerprint_reason); }
+  static auto fields(auto& self) {
+    return std::tie(self.reused, self.compiled, self.no_fingerprint_reason, self.largest_includes);
+  }
 };
 
 struct CompileRecord {

@@ -82,6 +82,7 @@ DeviceReport read_device_reports(const DeviceJob& job) {
     std::ranges::move(report.code.reused, std::back_inserter(sum.code.reused));
     std::ranges::move(report.code.compiled, std::back_inserter(sum.code.compiled));
     if (report.code.no_fingerprint_reason) sum.code.no_fingerprint_reason = report.code.no_fingerprint_reason;
+    if (!report.code.largest_includes.empty()) sum.code.largest_includes = report.code.largest_includes;
     std::ranges::move(report.entries, std::back_inserter(sum.entries));
     sum.files.merge(report.files);
     sum.ran_a_tool = sum.ran_a_tool || report.ran_a_tool;

@@ -1,8 +1,10 @@
 #include "launcher/stand_ins.hpp"
 
+#include "base/mapped_file.hpp"
 #include "base/sha256.hpp"
 #include "launcher/cicc_stand_in.hpp"
 #include "launcher/host_stand_in.hpp"
+#include "launcher/largest_includes.hpp"
 #include "launcher/watcher/watch_log.hpp"
 
 namespace cuship::launcher {
@@ -41,6 +43,9 @@ ProcessResult stand_in_for_cudafe(DeviceTool& tool) {
   if (text.empty() || !tool.is_cacheable()) return run_cudafe(tool);
   const std::string digest = sha256_file(to_path(text));
   tool.report.texts = {digest};
+  // CUDA's own headers give every file a megabyte or two.
+  if (const MappedFile mapped(to_path(text)); mapped.bytes().size() > 4'000'000)
+    tool.report.code.largest_includes = largest_includes(mapped.bytes());
   const bool makes_id = has(tool.line.words, "--gen_module_id_file");
   const fs::path id_file = to_path(tool.line.value_of("--module_id_file_name"));
   const std::string key = tool.key({"cudafe++", digest, cache::key_of(tool.line.without_overridden_path()),

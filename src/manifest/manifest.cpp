@@ -52,6 +52,7 @@ Json archive_json(const Archive& archive) {
   json["companion"] = archive.companion;
   if (!archive.extra.empty()) json["extra"] = archive.extra;
   if (!archive.part.empty()) json["part"] = archive.part;
+  if (!archive.torch.empty()) json["torch"] = archive.torch;
   if (!archive.packed_sha256.empty()) json["packed_sha256"] = archive.packed_sha256;
   json["files"] = json_list(archive.files, member_json);
   return json;
@@ -63,7 +64,8 @@ Archive read_archive(const Json& json) {
           read_list(json.value("files", Json::array()), read_member),
           json.value("extra", ""),
           json.value("packed_sha256", ""),
-          json.value("part", "")};
+          json.value("part", ""),
+          json.value("torch", "")};
 }
 
 Json part_json(const Part& part) {

@@ -32,6 +32,7 @@ struct Archive : Asset {
   std::string extra;                        ///< Its name under `archives`, if it is one of those.
   std::string packed_sha256;                ///< Set if `after-pack` changed it: what it had before.
   std::string part;                         ///< The name of the part that it holds, if it is not the whole.
+  std::string torch;                        ///< The version that a wheel was built against, if any.
 };
 
 struct Part : plan::Part {

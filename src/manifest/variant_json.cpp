@@ -40,6 +40,12 @@ Json extra_archive_json(const config::ExtraArchive& archive) {
 
 Json gpu_group_json(const config::GpuGroup& group) { return {{"name", group.name}, {"gpus", group.gpus}}; }
 
+Json exclusion_json(const config::WheelBuild& build) {
+  Json item = {{"python", Strings{build.python}}};
+  if (!build.torch.empty()) item["torch"] = build.torch;
+  return item;
+}
+
 Json cuda_json(const config::Variant& variant) {
   const bool apart = variant.bundle_runtime == config::Bundling::companion;
   Json file_archs = Json::object();
@@ -92,12 +98,14 @@ config::Variant resolved_variant(const plan::Plan& plan) {
   variant.gpus = plan.pins.gpus;
   variant.compress_mode = plan.pins.compress_mode.value_or("default");
   variant.sysroot = plan.facts.has_sysroot() ? std::optional(true) : std::nullopt;
-  for (std::string& request : variant.pythons) {
+  const auto resolve = [&](std::string& request) {
     const auto python = std::ranges::find(plan.facts.pythons, request, &host::Python::request);
-    if (python == plan.facts.pythons.end() || host::is_python_version(request)) continue;
+    if (python == plan.facts.pythons.end() || host::is_python_version(request)) return;
     // A rebuild starts in another folder, and its `host` may be another Python.
     request = request == "host" && variant.python_packages.empty() ? python->name() : to_text(python->path);
-  }
+  };
+  for (std::string& request : variant.pythons) resolve(request);
+  for (config::WheelBuild& build : variant.excluded) resolve(build.python);
   return variant;
 }
 
@@ -107,6 +115,8 @@ Json variant_json(const config::Variant& variant) {
   all.update({{"accept", accept_json(variant)},
               {"command", commands_json(variant.commands)},
               {"python", variant.pythons},
+              {"torch", variant.torches},
+              {"exclude", json_list(variant.excluded, exclusion_json)},
               {"cmake", without_secrets(variant.cmake)},
               {"env", without_secrets(variant.env)},
               {"targets", variant.targets},
@@ -127,7 +137,11 @@ Json variant_json(const config::Variant& variant) {
               {"archives", json_list(variant.archives, extra_archive_json)},
               {"python-packages", without_secrets(variant.python_packages)},
               {"build-isolation", variant.build_isolation ? Json() : Json(false)},
-              {"local-version", variant.local_version},
+              {"torch-from", without_secret(variant.torch_from)},
+              {"local-version", variant.local_version.empty() && !variant.torches.empty()
+                                    ? Json(false)
+                                    : Json(variant.local_version)},
+              {"wheel-name", variant.wheel_name},
               {"repair", variant.repair ? Json() : Json(false)},
               {"smoke", without_secrets(variant.smoke)},
               {"formats", variant.formats},

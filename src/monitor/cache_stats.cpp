@@ -179,7 +179,8 @@ CacheUse total_use(const cache::LocalStore& store) {
 
 CompileStats record_stats(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher,
                           const std::vector<launcher::CompileRecord>& records, plan::Measurements known) {
-  CompileStats stats{.slowest = slowest_of(records, plan)};
+  CompileStats stats{.slowest = slowest_of(records, plan),
+                     .heavy_header = find_heavy_header(plan, launcher, records)};
   for (const launcher::CompileRecord& record : records) {
     count(record.cuda ? stats.cache.cuda : stats.cache.cpp, record.result);
     stats.cache.device.reused += static_cast<int>(record.device.reused.size());

@@ -7,6 +7,7 @@
 
 #include "launcher/settings.hpp"
 #include "monitor/causes.hpp"
+#include "monitor/heavy_header.hpp"
 #include "plan/compile_plan.hpp"
 
 namespace cuship::monitor {
@@ -40,8 +41,9 @@ CacheUse total_use(const cache::LocalStore& store);
 struct CompileStats {
   CacheUse cache;
   std::vector<FileTime> slowest;  ///< Up to ten of the files that were really compiled, slowest first.
-  plan::Measurements fresh;       ///< Of the files that were really compiled.
-  Findings findings;              ///< What kept the cache from helping.
+  std::optional<HeavyHeader> heavy_header;
+  plan::Measurements fresh;  ///< Of the files that were really compiled.
+  Findings findings;         ///< What kept the cache from helping.
 };
 
 /// Adds up the launcher's records, saves the measurements for the next build, and evicts what does not fit.

@@ -127,10 +127,11 @@ std::vector<Recompiled> explain_compiles(const plan::CompilePlan& plan,
     if (!record.inputs.key.empty() && record.python_index == 0)
       current[lasting_name(source)][object_name(plan, record)] = &record.inputs;
     if (record.result == launcher::CacheResult::hit) continue;
+    const char* const another_build =
+        plan.variant.torches.size() > 1 ? "for another Python or torch" : "for another Python";
     const bool is_for_another_python = record.python_index > 0 && !record.uncacheable_reason;
-    recompiled.push_back(
-        {source, (is_for_another_python ? "for another Python" : cause_of(plan, record, history)) +
-                     kernels_reused(record.device)});
+    recompiled.push_back({source, (is_for_another_python ? another_build : cause_of(plan, record, history)) +
+                                      kernels_reused(record.device)});
   }
   std::ranges::stable_sort(recompiled, {}, &Recompiled::file);
   // A shard's history would replace that of the whole build when the shards are merged.

@@ -108,7 +108,7 @@ void fill_extra_archives(const plan::Plan& plan) {
     if (const Findings mistakes = take_extra_files(plan, *lead); !mistakes.empty() && !lead->is_part())
       throw Error(Failure::input, mistakes);
   }
-  if (any_file_in(plan.workspace.stage())) return;
+  if (any_file_in(plan.artifacts.front().stage)) return;
   throw Error(Failure::input, "nothing is left for the main archive of " + plan.variant.name,
               plan.variant.archives.empty() ? "see that `before-pack` leaves the files in $CUSHIP_STAGE"
                                             : "let `archives` name only the further archives",

@@ -161,6 +161,8 @@ AfterPack run_after_pack(const plan::Plan& plan, std::vector<PackedFile>& packed
 
 void restage(const plan::Plan& plan, const PackedFile& packed) {
   const fs::path& stage = packed.artifact->stage;
+  if (packed.artifact->kind == plan::Artifact::Kind::sdist)
+    return;  // It holds nothing that the audit judges.
   if (packed.artifact->kind == plan::Artifact::Kind::wheels) {
     for (const fs::path& wheel : wheels_in(stage)) {
       if (wheel.filename() == packed.file.path.filename()) fs::remove(wheel);

@@ -11,6 +11,8 @@
 #include "base/parallel.hpp"
 #include "base/sha256.hpp"
 #include "binary/loader_name.hpp"
+#include "package/sdist.hpp"
+#include "package/wheel_builds.hpp"
 #include "package/wheel_file.hpp"
 #include "size/savings.hpp"
 
@@ -67,8 +69,8 @@ void pack_archives(const plan::Plan& plan, const plan::Artifact& artifact, std::
   }
 }
 
-void copy_wheels(const plan::Plan& plan, const plan::Artifact& artifact, std::vector<PackedFile>& packed,
-                 Log& log) {
+void copy_wheels(const plan::Plan& plan, const plan::Artifact& artifact, const WheelBuilds& builds,
+                 std::vector<PackedFile>& packed, Log& log) {
   create_own_subfolder(plan.workspace.packed());
   const std::vector<fs::path> wheels = wheels_in(artifact.stage);
   if (wheels.empty())
@@ -81,8 +83,20 @@ void copy_wheels(const plan::Plan& plan, const plan::Artifact& artifact, std::ve
                   "two staged wheels have this name",
                   "stage only one of them",
                   {to_text(wheel)}}});
-    packed.push_back({&artifact, describe_file(copy), members_of(copy)});
+    PackedFile& one = packed.emplace_back(PackedFile{&artifact, describe_file(copy), members_of(copy)});
+    one.torch = builds.torch_of(copy);
+    for (const host::Python& python : plan.facts.pythons) {
+      if (builds.is_for(copy, python)) one.pythons.push_back(&python);
+    }
   }
+}
+
+void copy_sdist(const plan::Plan& plan, const plan::Artifact& artifact, std::vector<PackedFile>& packed) {
+  create_own_subfolder(plan.workspace.packed());
+  const fs::path sdist = staged_sdist(artifact);
+  const fs::path copy = plan.workspace.packed() / sdist.filename();
+  fs::copy_file(sdist, copy);
+  packed.push_back({&artifact, describe_file(copy), members_of(copy)});
 }
 
 }  // namespace
@@ -135,12 +149,17 @@ void keep_only_wheels(const plan::Plan& plan, const plan::Artifact& lead, Log& l
       plan.variant.accept));
 }
 
-std::vector<PackedFile> pack_artifacts(const plan::Plan& plan, Log& log) {
+std::vector<PackedFile> pack_artifacts(const plan::Plan& plan, const WheelBuilds& builds, Log& log) {
   std::vector<PackedFile> packed;
   for (const plan::Artifact& artifact : plan.artifacts) {
     if (!fs::exists(artifact.stage)) continue;
-    (artifact.kind == plan::Artifact::Kind::wheels ? copy_wheels : pack_archives)(plan, artifact, packed,
-                                                                                  log);
+    if (artifact.kind == plan::Artifact::Kind::wheels) {
+      copy_wheels(plan, artifact, builds, packed, log);
+    } else if (artifact.kind == plan::Artifact::Kind::sdist) {
+      copy_sdist(plan, artifact, packed);
+    } else {
+      pack_archives(plan, artifact, packed, log);
+    }
   }
   return packed;
 }

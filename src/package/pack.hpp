@@ -14,16 +14,20 @@ namespace cuship::package {
 
 using Members = std::vector<archive::HashedEntry>;
 
-/// An archive or a wheel.
+class WheelBuilds;
+
+/// An archive, a wheel or an sdist.
 struct PackedFile {
   const plan::Artifact* artifact = nullptr;
   archive::Written file;
-  Members members;            ///< Its files and links, as it names them.
-  std::string packed_sha256;  ///< Set if `after-pack` has changed it: what it had before.
+  Members members;                           ///< Its files and links, as it names them.
+  std::string packed_sha256;                 ///< Set if `after-pack` has changed it: what it had before.
+  std::vector<const host::Python*> pythons;  ///< For a wheel, those of the plan's that it was built for.
+  std::string torch;                         ///< For a wheel, the version that it was built against, if any.
 };
 
 /// Packs each artifact that has a stage.
-std::vector<PackedFile> pack_artifacts(const plan::Plan& plan, Log& log);
+std::vector<PackedFile> pack_artifacts(const plan::Plan& plan, const WheelBuilds& builds, Log& log);
 
 /// Holds the files to their size limits. `audit` is the report on the stages, with which an error can say
 /// what takes the room, and `request` has the gates that its advice must respect.

@@ -84,26 +84,30 @@ Findings try_wheels(const plan::Plan& plan, const std::vector<plan::Step>& steps
   }
   std::set<fs::path> untried(wheels.begin(), wheels.end());
   for (const host::Python& python : plan.facts.pythons) {
+    std::vector<fs::path> its_own;
+    for (const PackedFile& one : packed) {
+      if (has(one.pythons, &python)) its_own.push_back(one.file.path);
+    }
     Strings chosen;
-    for (const fs::path& wheel : wheels_for(wheels, python)) {
+    for (const fs::path& wheel : wheels_for(its_own, python)) {
       chosen.push_back(to_text(wheel));
       untried.erase(wheel);
     }
     const TempFolder place;
     fs::create_directory(place.path() / "release");
     for (const plan::Step& step : steps) {
-      if (step.python != python.name() || chosen.empty()) continue;
+      if (step.python != python || chosen.empty()) continue;
       const auto problem =
           run_smoke_step(plan, step.clean_env ? step : plan::with_archives(step, chosen), place.path(), log);
       if (!problem) continue;
-      return {{"smoke-failed",
-               fmt::format("with Python {}, {}{}", python.name(), step.clean_env ? "the smoke command " : "",
-                           *problem),
-               step.clean_env ? "it runs in an empty folder, in a new virtual environment with the wheel "
-                                "installed, for up to ten minutes"
-                              : "pip installs the wheel with its dependencies; PIP_FIND_LINKS or PIP_NO_DEPS "
-                                "in `env` changes that",
-               plan.variant.place("smoke")}};
+      return {
+          {"smoke-failed",
+           fmt::format("with {}, {}{}", python.title(), step.clean_env ? "the smoke command " : "", *problem),
+           step.clean_env ? "it runs in an empty folder, in a new virtual environment with the wheel "
+                            "installed, for up to ten minutes"
+                          : "pip installs the wheel with its dependencies; PIP_FIND_LINKS or PIP_NO_DEPS "
+                            "in `env` changes that",
+           plan.variant.place("smoke")}};
     }
   }
   Findings findings;

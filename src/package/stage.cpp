@@ -109,6 +109,8 @@ void install(const plan::Plan& plan, const plan::Artifact& artifact, Log& log) {
   }
 }
 
+}  // namespace
+
 void stage_by_patterns(const plan::Plan& plan, const fs::path& stage) {
   Stager stager;
   for (const config::StagePattern& item : plan.artifacts.front().stage_patterns) {
@@ -126,7 +128,6 @@ void stage_by_patterns(const plan::Plan& plan, const fs::path& stage) {
   if (!stager.mistakes.empty()) throw Error(Failure::input, stager.mistakes);
 }
 
-/// A wheel for every Python, such as one for abi3, has the same name from each.
 void merge_stage(const fs::path& from, const fs::path& to, const std::string& python, Log& log) {
   create_own_subfolder(to);
   for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(from), {})) {
@@ -140,30 +141,12 @@ void merge_stage(const fs::path& from, const fs::path& to, const std::string& py
                    ? fs::is_symlink(target) && fs::read_symlink(path) == fs::read_symlink(target)
                    : sha256_file(path) == sha256_file(target)) {
       continue;
-    } else if (name.ends_with(".whl")) {
-      log.check({{Rule("not-released", Severity::note),
-                  fmt::format("Python {} also made {}; the first of that name is released", python, name)}});
     } else {
       log.check({{"stage-collision",
-                  fmt::format("Python {} staged another {} than the one before it", python, name),
+                  fmt::format("the build for {} staged another {} than the one before it", python, name),
                   "put ${CUSHIP_PYTHON_VERSION} in its name, or leave it out"}});
     }
   }
-}
-
-}  // namespace
-
-void stage_wheel_build(const plan::Plan& plan, const host::Python& python, Log& log) {
-  const plan::Artifact& artifact = plan.artifacts.front();
-  const fs::path stage = plan.workspace.wheel_stage();
-  stage_by_patterns(plan, stage);
-  if (plan.variant.releases_wheels() && wheels_for(wheels_in(stage), python).empty()) {
-    throw Error(Failure::input,
-                "the build for Python " + python.name() + " staged no wheel that this Python can install",
-                "have the command run ${CUSHIP_PYTHON}, and put its wheel in $CUSHIP_STAGE",
-                plan.variant.place("python"));
-  }
-  if (fs::exists(stage)) merge_stage(stage, artifact.stage, python.name(), log);
 }
 
 void stage_release(const plan::Plan& plan, Log& log) {

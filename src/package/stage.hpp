@@ -10,8 +10,11 @@ namespace cuship::package {
 /// error for all patterns that match nothing or collide, and one for an archive that would be empty.
 void stage_release(const plan::Plan& plan, Log& log);
 
-/// Where there is a build for each Python, the patterns are applied after each. This does so, and moves what
-/// that build has staged to the release's stage.
-void stage_wheel_build(const plan::Plan& plan, const host::Python& python, Log& log);
+/// Applies the patterns alone. Where there is a build for each Python, that is done after each.
+void stage_by_patterns(const plan::Plan& plan, const fs::path& stage);
+
+/// Moves what the build for one Python has staged to the release's stage. Another file of the same name is an
+/// error.
+void merge_stage(const fs::path& from, const fs::path& to, const std::string& python, Log& log);
 
 }  // namespace cuship::package

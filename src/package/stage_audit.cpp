@@ -67,7 +67,8 @@ void add_nvidia_marks(audit::Provenance& provenance, const audit::Inventory& inv
         audit::marks_of_nvidia_among(std::move(unknown), plan.facts.toolkit->library_folders));
 }
 
-audit::Report audit_stages(const plan::Plan& plan, const plan::Artifact& lead, audit::Request& request) {
+audit::Report audit_stages(const plan::Plan& plan, const plan::Artifact& lead,
+                           const std::vector<fs::path>& kept_wheels, audit::Request& request) {
   const config::Variant& variant = plan.variant;
   audit::LoaderOptions load{true, variant.external, {}, variant.glibc, variant.os, variant.cpu};
   load.duplicates = false;  // Packing reports them, and can store them once.
@@ -77,10 +78,13 @@ audit::Report audit_stages(const plan::Plan& plan, const plan::Artifact& lead, a
     stages.push_back(artifact.stage);
     if (artifact.kind == plan::Artifact::Kind::runtime) load.companion = file_names_in(artifact.stage);
   }
-  audit::Inventory inventory = audit::scan(stages, {.threads = plan.facts.resources.cores,
-                                                    .inner_names = true,
-                                                    .count_kernels = !request.gpus.empty(),
-                                                    .marks = true});
+  stages.insert(stages.end(), kept_wheels.begin(), kept_wheels.end());
+  const bool is_source = lead.kind == plan::Artifact::Kind::sdist;  // A binary in it is data to the project.
+  audit::Inventory inventory =
+      audit::scan(is_source ? std::vector<fs::path>{} : stages, {.threads = plan.facts.resources.cores,
+                                                                 .inner_names = true,
+                                                                 .count_kernels = !request.gpus.empty(),
+                                                                 .marks = true});
   for (const plan::Artifact& artifact : plan.artifacts) {
     const auto tree = std::ranges::find(inventory.trees, to_text(artifact.stage), &audit::Tree::name);
     if (tree == inventory.trees.end()) continue;

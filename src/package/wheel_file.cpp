@@ -31,6 +31,8 @@ std::string csv_field(const std::string& text) {
                                                             : '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
+}  // namespace
+
 bool can_install(const host::Python& python, const audit::WheelName& name) {
   const Strings abis = split(name.abi, ".");
   if (has(abis, python.abi())) return true;
@@ -43,8 +45,6 @@ bool can_install(const host::Python& python, const audit::WheelName& name) {
                                                   : minor == python.version.part(1);
          });
 }
-
-}  // namespace
 
 std::vector<fs::path> wheels_in(const fs::path& stage) {
   std::vector<fs::path> wheels;
@@ -111,7 +111,8 @@ void UnpackedWheel::add_to_name(const std::string& suffix, const std::set<std::s
   const fs::path old_dist_info = dist_info_.filename();
   set_field("METADATA", "Name", [&](const std::string& old) { return old + "-" + suffix; });
   name_.distribution = config::package_spelling(name_.distribution + "-" + suffix);
-  const std::string stem = name_.distribution + "-" + name_.version;
+  const std::string old_stem = to_text(dist_info_.stem());
+  const std::string stem = name_.distribution + old_stem.substr(old_stem.rfind('-'));
   rename_folders(stem);
   // The package may ask for its own version by its old name, and other packages require it by that. This
   // record answers both. It has no RECORD, so pip refuses to uninstall it alone, and names the INSTALLER.
@@ -140,6 +141,28 @@ void UnpackedWheel::set_platform(const std::string& tag) {
   name_.platform = tag;
   set_field("WHEEL", "Tag", [&](const std::string& old) { return old.substr(0, old.rfind('-') + 1) + tag; });
   set_field("WHEEL", "Root-Is-Purelib", [](const std::string& /*old*/) { return "false"; });
+}
+
+void UnpackedWheel::require(const std::string& package, const std::string& versions) {
+  Strings lines = split_exactly(read_file(dist_info_ / "METADATA"), '\n');
+  const std::string ending = lines.at(0).ends_with('\r') ? "\r" : "";
+  const auto head_end =
+      std::ranges::find_if(lines, [&](const std::string& line) { return line.empty() || line == "\r"; });
+  const auto bare = std::find_if(lines.begin(), head_end, [&](const std::string& line) {
+    return split(lower(line), ":") == Strings{"requires-dist", package};
+  });
+  const std::string line = "Requires-Dist: " + package + versions + ending;
+  if (bare != head_end) {
+    *bare = line;
+  } else {
+    lines.insert(head_end, line);
+  }
+  write_file(dist_info_ / "METADATA", join(lines, "\n"));
+}
+
+void UnpackedWheel::rename(const audit::WheelName& name) {
+  if (name.platform != name_.platform) set_platform(name.platform);
+  name_ = name;
 }
 
 fs::path UnpackedWheel::pack(const plan::Plan& plan) {

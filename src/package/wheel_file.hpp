@@ -16,7 +16,10 @@ std::vector<fs::path> wheels_in(const fs::path& stage);
 /// Throws an input error if pip would not take the file's name.
 audit::WheelName name_of_wheel(const fs::path& wheel);
 
-/// Those that `python` can install, going by their Python and ABI tags. Of one package's, only the first.
+/// Whether `python` can install it, going by its Python and ABI tags.
+bool can_install(const host::Python& python, const audit::WheelName& name);
+
+/// Those of `wheels` that it can. Of one package's, only the first.
 std::vector<fs::path> wheels_for(const std::vector<fs::path>& wheels, const host::Python& python);
 
 /// A wheel's files in a folder, where they can be changed.
@@ -36,6 +39,10 @@ class UnpackedWheel {
   void add_to_name(const std::string& suffix, const std::set<std::string>& siblings);
   void set_version(const std::string& version);
   void set_platform(const std::string& tag);
+  /// Adds a requirement such as torch==2.9.*, in place of any that names that package and says no more.
+  void require(const std::string& package, const std::string& versions);
+  /// Changes the file's name, and of its contents only the platform tag.
+  void rename(const audit::WheelName& name);
 
   /// Replaces the wheel with one of these files and a new RECORD, in the same folder. Returns its path.
   fs::path pack(const plan::Plan& plan);

@@ -7,10 +7,10 @@
 #include "audit/loader/library_search.hpp"
 #include "audit/loader/loadability.hpp"
 #include "audit/scan/scan.hpp"
-#include "base/parallel.hpp"
 #include "cuda/libraries.hpp"
 #include "package/search_path.hpp"
 #include "package/wheel_file.hpp"
+#include "package/wheel_label.hpp"
 #include "plan/commands.hpp"
 
 namespace cuship::package {
@@ -19,24 +19,25 @@ namespace {
 /// The glibc 2.x for which auditwheel has a policy.
 constexpr int manylinux_minors[] = {39, 38, 37, 36, 35, 34, 31, 28, 27, 26, 24, 17, 12, 5};
 
-const char* machine_of(Cpu cpu) { return cpu == Cpu::arm64 ? "aarch64" : "x86_64"; }
-
-std::string local_version_of(const plan::Plan& plan) {
-  const auto& cuda = plan.pins.cuda;
-  return plan.variant.local_version == "true" && cuda ? fmt::format("cu{}{}", cuda->part(0), cuda->part(1))
-                                                      : plan.variant.local_version;
-}
-
 class WheelFinisher {
  public:
-  WheelFinisher(const plan::Plan& plan, fs::path wheel, Log& log)
-      : plan_(plan), log_(log), wheel_(std::move(wheel)) {}
+  WheelFinisher(const plan::Plan& plan, fs::path wheel, const host::Python* python, Log& log)
+      : plan_(plan), python_(python), log_(log), wheel_(std::move(wheel)) {}
 
-  Findings run() {
-    if (plan_.variant.repair && plan_.variant.os == Os::linux_os) repair();
-    add_local_version();
-    if (unpacked_) unpacked_->pack(plan_);
-    return audit::apply_acceptances(findings_, plan_.variant.accept);
+  FinishedWheel run() {
+    audit::Inventory inventory = scan();
+    const TorchHold hold = torch_hold_for(inventory, python_, findings_);
+    // The repair must know that torch brings its own libraries.
+    if (auto& package = inventory.trees.front().package; package && !hold.versions.empty())
+      package->requirements.push_back({"torch", {}, hold.versions});
+    if (plan_.variant.repair && plan_.variant.os == Os::linux_os) repair(std::move(inventory));
+    if (!hold.versions.empty()) unpacked().require("torch", hold.versions);
+    if (const auto version = labelled_version(plan_, python_, name_of_wheel(wheel_)))
+      unpacked().set_version(*version);
+    if (!plan_.variant.wheel_name.empty())
+      unpacked().rename(name_by_template(plan_, python_, unpacked().name()));
+    if (unpacked_) pack();
+    return {wheel_, hold.use, audit::apply_acceptances(findings_, plan_.variant.accept)};
   }
 
  private:
@@ -57,8 +58,7 @@ class WheelFinisher {
            file.binary->os == Os::linux_os && file.binary->cpu == to_string(plan_.variant.cpu);
   }
 
-  void repair() {
-    audit::Inventory inventory = scan();
+  void repair(audit::Inventory inventory) {
     if (std::ranges::none_of(inventory.files,
                              [&](const audit::InventoryFile& file) { return is_native(file); }))
       return;
@@ -170,17 +170,8 @@ class WheelFinisher {
     return true;
   }
 
-  /// It goes before a local version that the backend has given, such as setuptools-scm's commit.
-  void add_local_version() {
-    const std::string wanted = local_version_of(plan_);
-    const audit::WheelName name = name_of_wheel(wheel_);
-    const std::string local = name.local_version();
-    if (wanted.empty() || contains("." + local + ".", "." + wanted + ".")) return;
-    unpacked().set_version(name.version.substr(0, name.version.find('+')) + "+" + wanted +
-                           (local.empty() ? "" : "." + local));
-  }
-
   const plan::Plan& plan_;
+  const host::Python* python_;
   Log& log_;
   fs::path wheel_;
   const TempFolder scratch_{plan_.workspace.root};
@@ -190,12 +181,9 @@ class WheelFinisher {
 
 }  // namespace
 
-void finish_wheels(const plan::Plan& plan, Log& log) {
-  const std::vector<fs::path> wheels = wheels_in(plan.workspace.stage());
-  std::vector<Findings> findings(wheels.size());
-  parallel_for(wheels.size(), plan.parallelism.jobs,
-               [&](std::size_t i) { findings[i] = WheelFinisher(plan, wheels[i], log).run(); });
-  for (const Findings& some : findings) log.check(some);
+FinishedWheel finish_wheel(const plan::Plan& plan, const fs::path& wheel, const host::Python* python,
+                           Log& log) {
+  return WheelFinisher(plan, wheel, python, log).run();
 }
 
 }  // namespace cuship::package

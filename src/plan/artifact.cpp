@@ -13,7 +13,7 @@ Artifact artifact_named(const Plan& plan, const std::string& name, Artifact::Kin
                         const fs::path& stage) {
   Artifact artifact{name, kind, stage};
   for (const std::string& format : kind == Artifact::Kind::shard ? Strings{"tar"} : plan.variant.formats) {
-    if (format != config::wheel_format)
+    if (config::is_archive_format(format))
       artifact.files.push_back(plan.options.out / to_path(name + "." + format));
   }
   return artifact;
@@ -45,10 +45,17 @@ void plan_archive_and_wheels(Plan& plan, const Part& part) {
                               .part = part,
                               .files = {plan.options.out / to_path(pattern)}});
   }
+  if (is_whole && plan.variant.releases_sdist()) {
+    plan.artifacts.push_back({.name = archive.name,
+                              .kind = Artifact::Kind::sdist,
+                              .stage = plan.workspace.root / "sdist",
+                              .files = {plan.options.out / "*.tar.gz"}});
+  }
   plan.artifacts[first].hooks = hook_steps(plan, part);
 }
 
-/// The first artifact is the archive or, if there is none, the wheels. The build fills its stage.
+/// The first artifact is the archive or, if there is none, the wheels or else the sdist. The build fills its
+/// stage.
 void plan_main_artifacts(Plan& plan) {
   const config::Variant& variant = plan.variant;
   plan_archive_and_wheels(plan, {});
@@ -95,7 +102,7 @@ void plan_release(Plan& plan) {
 }  // namespace
 
 std::string_view to_string(Artifact::Kind kind) {
-  constexpr std::string_view names[] = {"archive", "runtime", "extra", "wheels", "shard"};
+  constexpr std::string_view names[] = {"archive", "runtime", "extra", "wheels", "sdist", "shard"};
   return names[static_cast<int>(kind)];
 }
 

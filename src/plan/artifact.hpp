@@ -24,6 +24,7 @@ struct Artifact {
     runtime,  ///< CUDA libraries that unpack over the archive. It is left out if the archive needs none.
     extra,    ///< Files that leave the archive's stage, and unpack over it.
     wheels,   ///< The wheels in the archive's stage. They name themselves, so their one file is a pattern.
+    sdist,    ///< The source distribution, which names itself too.
     shard,    ///< Cache entries for the job that makes the release.
   };
 

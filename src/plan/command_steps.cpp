@@ -74,13 +74,14 @@ Environment asked_job_variables(const Strings& argv) {
 
 /// `own` is the steps' environment. Its variables can be named in the commands, as can those `offered`.
 void add_commands(Plan& plan, const std::vector<Strings>& commands, const Environment& offered,
-                  const Environment& own, const std::string& python = {}) {
+                  const Environment& own, const std::optional<host::Python>& python = {},
+                  const std::string& step_name = "command") {
   Environment variables = own;
   variables.insert(offered.begin(), offered.end());
   for (const char* name : {"PATH", "TMPDIR"})
     variables.erase(name);  // A script in a command may have set its own.
   for (const Strings& argv : commands) {
-    Step& step = plan.compile.emplace_back(compile_step(plan, "command", config::expand(argv, variables)));
+    Step& step = plan.compile.emplace_back(compile_step(plan, step_name, config::expand(argv, variables)));
     step.env.insert(own.begin(), own.end());
     step.python = python;
   }
@@ -106,13 +107,21 @@ void plan_command_steps(Plan& plan) {
   plan.reasons.push_back({"command", "runs in a fresh copy of " + copied +
                                          (variant.pythons.empty() ? "" : ", for each Python")});
   if (variant.pythons.empty()) return add_commands(plan, variant.commands, offered, command_variables(plan));
+  offer_cuda_headers(plan);
   const std::vector<Strings> commands =
       variant.commands.empty() ? std::vector<Strings>{plan_pip_wheel(plan)} : variant.commands;
   for (const host::Python& python : plan.facts.pythons) {
     Environment own = python_variables(plan, python, inherited_path);
     own.merge(command_variables(plan));
-    add_commands(plan, commands, offered, own, python.name());
-    if (plan.options.shard) break;  // The other Pythons have the same kernels.
+    const bool is_first = &python == &plan.facts.pythons.front();
+    if (is_first && variant.releases_sdist() && !plan.is_shard)
+      add_commands(plan, {sdist_command(plan)}, offered, own, python, "sdist");
+    // In a shard, the other Pythons have the same kernels. Another torch's headers may change them.
+    const bool has_same_kernels = !is_first && (&python - 1)->torch_request == python.torch_request;
+    if (variant.formats == Strings{config::sdist_format} || (plan.is_shard && has_same_kernels)) continue;
+    if (!variant.torches.empty() && variant.build_isolation)
+      add_commands(plan, {requirements_command(plan)}, offered, own, python, "requirements");
+    add_commands(plan, commands, offered, own, python);
   }
 }
 

@@ -12,13 +12,13 @@ Command command_for(const CompilePlan& plan, const Step& step) {
   if (step.clean_env) return command;
   command.env.insert(plan.env.begin(), plan.env.end());
   command.unset = plan.unset;
-  // What `env` may name and the plan leaves open: secrets, and the step's own Python.
+  // What `env` may name and the plan leaves open: secrets, and the step's own Python and torch.
   Environment late = secret_variables(plan);
   for (const auto& [name, value] : plan.variant.env) {
     if (is_secret(name, value)) late[name] = config::expand(plan.env.at(name), late);
   }
   for (const auto& [name, value] : step.env) {
-    if (name.starts_with("CUSHIP_PYTHON")) late[name] = value;
+    if (name.starts_with("CUSHIP_PYTHON") || name.starts_with("CUSHIP_TORCH")) late[name] = value;
   }
   for (const auto& [name, unused] : plan.variant.env)
     command.env[name] = config::expand(command.env.at(name), late);

@@ -38,7 +38,8 @@ struct Facts {
   std::vector<host::BuildTool> build_tools;  ///< Those that should replace the machine's, installed or not.
   std::string requested_compiler;            ///< As the variant or its preset names it. Empty: the system's.
   std::optional<host::Toolkit> toolkit;
-  std::optional<fs::path> cccl_folder;  ///< Of a toolkit that keeps Thrust and CUB apart, as CUDA 13 does.
+  std::optional<fs::path> header_folder;  ///< The toolkit's.
+  std::optional<fs::path> cccl_folder;    ///< Of a toolkit that keeps Thrust and CUB apart, as CUDA 13 does.
   std::vector<cuda::Arch> toolkit_targets;  ///< Only for a toolkit that the table lacks.
   Environment environment;                  ///< Inherited.
   Strings replaced;  ///< Variables that a rebuild has changed in `environment`, or removed from it.
@@ -53,8 +54,8 @@ struct Facts {
   bool store_is_foreign = false;
   Measurements measured;
   Source source;
-  /// One for each that the variant names, found or not. If it names none, the one for the smoke test of its
-  /// wheels.
+  /// One for each that the variant names, with each of its torches, found or not. If it names none, the one
+  /// for the smoke test of its wheels.
   std::vector<host::Python> pythons;
   std::optional<host::Program> auditwheel;
   std::optional<host::Program> patchelf;  ///< Only looked for if the variant may have a RUNPATH to edit.

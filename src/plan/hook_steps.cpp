@@ -58,16 +58,26 @@ void add_wheel_smoke(const Plan& plan, const host::Python& python, std::vector<S
   const std::string environment = to_text(temporary / "venv");
   const std::string programs = environment + (plan.variant.os == Os::windows ? "/Scripts" : "/bin");
   const std::string program = python_program(python);
-  for (Step step :
-       {Step{"smoke", {program, "-m", "venv", "--without-pip", environment}, temporary},
-        Step{"smoke",
-             {program, "-m", "pip", "--python", environment, "install", "--disable-pip-version-check",
-              "--ignore-installed", "--no-compile", std::string(archives_placeholder)},
-             temporary},
-        smoke_step(plan, "release", programs)}) {
-    step.python = python.name();
-    steps.push_back(std::move(step));
+  const auto pip_install = [&](Strings argv) {
+    argv.insert(argv.begin(),
+                {program, "-m", "pip", "--python", environment, "install", "--disable-pip-version-check"});
+    argv.insert(argv.end(), {"--no-compile", std::string(archives_placeholder)});
+    return argv;
+  };
+  std::vector<Strings> commands = {{program, "-m", "venv", "--without-pip", environment}};
+  if (python.torch_request.empty()) {
+    commands.push_back(pip_install({"--ignore-installed"}));
+  } else {
+    // The environment is shown the build's torch only once it has the wheel, which that folder may hold too.
+    commands.push_back(pip_install({"--ignore-installed", "--no-deps"}));
+    commands.push_back(
+        {programs + "/python", "-c",
+         "import sys, sysconfig; open(sysconfig.get_path('purelib') + '/torch.pth', 'w').write(sys.argv[1])",
+         python.torch ? to_text(python.torch->site) : "<torch's folder>"});
+    commands.push_back(pip_install({}));
   }
+  for (const Strings& argv : commands) steps.push_back({"smoke", argv, temporary, {}, false, python});
+  steps.emplace_back(smoke_step(plan, "release", programs)).python = python;
 }
 
 }  // namespace
@@ -78,7 +88,7 @@ std::vector<Step> hook_steps(const Plan& plan, const Part& part) {
   if (plan.variant.smoke.empty()) return steps;
   if (plan.variant.releases_wheels()) {
     for (const host::Python& python : plan.facts.pythons) add_wheel_smoke(plan, python, steps);
-  } else {
+  } else if (plan.variant.packs_archives()) {
     steps.push_back(smoke_step(plan, "release/" + plan.variant.prefix));
   }
   return steps;

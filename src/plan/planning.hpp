@@ -21,6 +21,12 @@ void plan_sysroot(Plan& plan);
 
 /// The command that builds a wheel where the variant has none of its own.
 Strings plan_pip_wheel(Plan& plan);
+/// pip's own build isolation would hide the chosen torch and install another. This command takes its place.
+Strings requirements_command(const Plan& plan);
+Strings sdist_command(const Plan& plan);
+/// conda-forge's torch looks for CUDA's headers only in its own environment, which has none. This puts the
+/// toolkit's on the C++ compiler's path.
+void offer_cuda_headers(Plan& plan);
 /// What the steps for one Python get besides. `inherited_path` is the end of the plan's PATH that is not
 /// cuship's.
 Environment python_variables(const Plan& plan, const host::Python& python, const std::string& inherited_path);

@@ -5,6 +5,7 @@
 
 #include "base/files.hpp"
 #include "base/system.hpp"
+#include "host/python.hpp"
 
 namespace cuship::plan {
 
@@ -19,12 +20,13 @@ inline constexpr std::string_view archives_placeholder = "${CUSHIP_ARCHIVES}";
 
 /// One program that a build runs.
 struct Step {
-  std::string name;  ///< configure, compile, command, stage, before-pack, after-pack or smoke
+  std::string
+      name;  ///< configure, compile, sdist, requirements, command, stage, before-pack, after-pack or smoke
   Strings argv;
   fs::path folder;
-  Environment env;         ///< Added to the plan's own.
-  bool clean_env = false;  ///< True: `env` is all that the step sees.
-  std::string python;      ///< The name of the Python that it is for, where there is a step for each.
+  Environment env;                     ///< Added to the plan's own.
+  bool clean_env = false;              ///< True: `env` is all that the step sees.
+  std::optional<host::Python> python;  ///< The one that it is for, where there is a step for each.
 };
 
 /// `step` with `value` in place of `placeholder`, in its words, folder and variables.

@@ -29,6 +29,8 @@ struct Workspace {
   fs::path python_shims() const { return wheel_build() / "bin"; }
   fs::path wheel_temporaries() const { return wheel_build() / "tmp"; }
   fs::path wheel_stage() const { return wheel_build() / "stage"; }
+  fs::path backend_script() const { return wheel_build() / "backend.py"; }
+  fs::path build_requirements() const { return wheel_build() / "site-packages"; }
   fs::path log() const { return root / log_name; }
   /// It is there from a build's start to its orderly end.
   fs::path running() const { return root / "running"; }

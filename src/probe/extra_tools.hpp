@@ -1,7 +1,7 @@
 #pragma once
 
-// What a variant needs besides its toolkit: build tools, Pythons, auditwheel, patchelf, and a sysroot for an
-// old glibc.
+// What a variant needs besides its toolkit: build tools, Pythons, torch, auditwheel, patchelf, and a sysroot
+// for an old glibc.
 
 #include "plan/plan.hpp"
 
@@ -18,7 +18,7 @@ void probe_extra_tools(const config::Variant& variant, const fs::path& source, c
                        plan::Facts& facts);
 
 /// Installs those that `facts` lack.
-void install_extra_tools(const config::Variant& variant, const plan::Facts& facts,
+void install_extra_tools(const config::Variant& variant, const fs::path& source, const plan::Facts& facts,
                          const host::InstallLog& log);
 
 /// Whether install_extra_tools() may have more to install than build tools.

@@ -50,7 +50,8 @@ std::string requested_compiler(const config::Variant& variant, const Environment
 }
 
 void name_programs_only(const config::Variant& variant, plan::Facts& facts) {
-  for (const std::string& request : variant.pythons) facts.pythons.push_back({request});
+  for (const config::WheelBuild& build : variant.wheel_builds())
+    facts.pythons.push_back({.request = build.python, .torch_request = build.torch});
   std::string compiler;
   for (const char* name : {"CXX", "CUDAHOSTCXX"}) {
     if (facts.environment.contains(name)) compiler = facts.environment.at(name);
@@ -117,6 +118,8 @@ plan::Facts CompileProber::probe_facts(const config::Variant& variant, Depth dep
   const host::Toolkit* toolkit = toolkit_for(variant);
   if (toolkit != nullptr) {
     facts.toolkit = *toolkit;
+    if (const auto header = host::toolkit_header(*toolkit, "cuda_runtime.h"))
+      facts.header_folder = header->parent_path();
     if (const auto header = host::toolkit_header(*toolkit, "cccl/thrust"))
       facts.cccl_folder = header->parent_path();
     if (cuda::find_toolkit_facts(toolkit->version) == nullptr)
@@ -161,7 +164,7 @@ const host::Toolkit* CompileProber::toolkit_for(const config::Variant& variant) 
 
 void CompileProber::install_tools(const config::Variant& variant, const host::InstallLog& log) {
   install_toolkit(variant, log);
-  install_extra_tools(variant, probe_facts(variant, Depth::quick), log);
+  install_extra_tools(variant, folder_, probe_facts(variant, Depth::quick), log);
 }
 
 void CompileProber::install_toolkit(const config::Variant& variant, const host::InstallLog& log) {

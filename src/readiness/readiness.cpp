@@ -10,6 +10,7 @@
 #include "host/install.hpp"
 #include "host/libraries.hpp"
 #include "plan/commands.hpp"
+#include "readiness/torch_fit.hpp"
 
 namespace cuship::readiness {
 namespace {
@@ -63,11 +64,13 @@ void require_python_project(const plan::Plan& plan, const Location& source_place
 
 /// Only the program of the first of several commands must exist already: it may make the others.
 void require_first_program(const plan::Plan& plan, const std::vector<plan::Step>& steps) {
-  if (steps.empty()) return;
-  const plan::Step& step = steps.front();
+  const auto first = std::ranges::find_if(
+      steps, [](const plan::Step& step) { return step.name != "sdist" && step.name != "requirements"; });
+  if (first == steps.end()) return;
+  const plan::Step& step = *first;
   const std::string& name = step.argv.at(0);
   const fs::path program = to_path(name);
-  const bool is_a_shim = !step.python.empty() && has(Strings{"python", "python3", "pip", "pip3"}, name);
+  const bool is_a_shim = step.python && has(Strings{"python", "python3", "pip", "pip3"}, name);
   const std::string path =
       step.env.contains("PATH") ? step.env.at("PATH") : plan::build_variable(plan, "PATH");
   if (is_within(program, plan.workspace.root) || is_a_shim ||
@@ -112,8 +115,18 @@ void require_extra_tools(const plan::Plan& plan) {
   const config::Variant& variant = plan.variant;
   Findings missing;
   for (const host::Python& python : plan.facts.pythons) {
-    if (python.found()) continue;
     const bool installable = host::is_python_version(python.request);
+    if (!python.torch_request.empty() && !python.torch && (python.found() || installable)) {
+      missing.push_back(
+          {"tool-missing",
+           fmt::format("torch {} was not found for Python {}", python.torch_request, python.name()),
+           installable || variant.torch_from != config::torch_from_conda
+               ? "build with --install-toolkit, which gets it"
+               : "conda-forge's torch comes with its own Python, so name a version under `python`",
+           variant.place("torch"), "torch"});
+      continue;
+    }
+    if (python.found()) continue;
     const std::string what = python.request == "host"
                                  ? "Python 3"
                                  : (installable ? "Python " : "the interpreter ") + python.request;
@@ -170,6 +183,9 @@ Readiness check_readiness(probe::Prober& prober, const config::Variant& variant,
   check([&] { throw_errors(Failure::input, plan.findings); });
   check([&] { require_extra_tools(plan); });
   check([&] { require_cuda_libraries(plan); });
+  const Findings torch_fit = check_torch_fits(plan);
+  check([&] { throw_errors(Failure::input, torch_fit); });
+  append(plan.findings, torch_fit);
   const bool is_cmake = variant.build_kind() == config::BuildKind::cmake;
   const Findings programs =
       host::check_programs(plan.facts.programs, is_cmake, plan.facts.requested_compiler);
@@ -177,6 +193,7 @@ Readiness check_readiness(probe::Prober& prober, const config::Variant& variant,
   // A command may bring its own compiler, so for it these are only advice.
   readiness.advice = programs;
   append(readiness.advice, fit);
+  append(readiness.advice, torch_fit);
   if (is_cmake) {
     check([&] { throw_errors(Failure::system, programs); });
     check([&] { throw_errors(Failure::system, fit); });

@@ -24,6 +24,7 @@ struct Outcome {
   monitor::CacheUse cache;
   fs::file_time_type started;  ///< An entry of the cache that is no older has been used by this build.
   std::vector<monitor::FileTime> slowest;
+  std::optional<monitor::HeavyHeader> heavy_header;
   std::vector<archive::Written> archives;
   std::vector<archive::HashedEntry> staged;    ///< Only if BuildOptions asks for it.
   std::optional<manifest::Manifest> manifest;  ///< Set once the release has been written.

@@ -37,6 +37,12 @@ Json outcome_json(const Outcome& outcome) {
                {"gpus", outcome.audit ? audit::verdicts_json(outcome.audit->gpus) : Json::array()},
                {"log", workspace.empty() ? Json(nullptr) : Json(to_text(outcome.plan.workspace.log()))},
                {"findings", findings_json(outcome.findings)}};
+  if (const auto& header = outcome.heavy_header) {
+    json["heavy_header"] = {{"name", header->name},
+                            {"files", header->files},
+                            {"share", header->share},
+                            {"seconds", rounded_to_milliseconds(header->seconds)}};
+  }
   json.update(cache_use_json(outcome.cache));
   return json;
 }

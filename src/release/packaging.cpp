@@ -6,21 +6,21 @@
 #include "package/split.hpp"
 #include "package/stage.hpp"
 #include "package/stage_audit.hpp"
-#include "package/wheel_repair.hpp"
 #include "release/leftovers.hpp"
 
 namespace cuship::release {
 namespace {
 
-Packaged fill_stage(const plan::Plan& plan, Log& log) {
+Packaged fill_stage(const plan::Plan& plan, package::WheelBuilds& wheels, Log& log) {
   Packaged result;
   log.phase("stage", [&] {
+    if (!plan.variant.releases_wheels()) wheels.finish(log);
     package::stage_release(plan, log);
     result.stale_files = stale_files_in_stage(plan);
     log.check(stale_file_findings(plan, result.stale_files));
     package::separate_debug_symbols(plan, log);
   });
-  if (plan.variant.releases_wheels()) log.phase("repair", [&] { package::finish_wheels(plan, log); });
+  if (plan.variant.releases_wheels()) log.phase("repair", [&] { wheels.finish(log); });
   for (const plan::Artifact& artifact : plan.artifacts) {
     if (!artifact.bundles_for) continue;
     log.phase("bundle", [&] {
@@ -32,12 +32,16 @@ Packaged fill_stage(const plan::Plan& plan, Log& log) {
 }
 
 /// A part's warnings and notes would repeat the whole's, so only its report in the manifest has them.
-std::vector<manifest::Part> audit_release(const plan::Plan& plan, audit::Request& request, Outcome& outcome,
-                                          Log& log) {
-  log.check(outcome.audit.emplace(package::audit_stages(plan, plan.artifacts.front(), request)).findings);
+std::vector<manifest::Part> audit_release(const plan::Plan& plan, const std::optional<KeptWheels>& kept,
+                                          audit::Request& request, Outcome& outcome, Log& log) {
+  const auto audit = [&](const plan::Artifact& lead) {
+    return package::audit_stages(
+        plan, lead, kept ? kept->wheels(plan.options.out, lead.part.name) : std::vector<fs::path>{}, request);
+  };
+  log.check(outcome.audit.emplace(audit(plan.artifacts.front())).findings);
   std::vector<manifest::Part> parts;
   for (const plan::Artifact* lead : plan.part_leads()) {
-    parts.push_back({lead->part, package::audit_stages(plan, *lead, request)});
+    parts.push_back({lead->part, audit(*lead)});
     log.check(package::in_part(lead->part, errors_in(parts.back().coverage.findings)));
   }
   return parts;
@@ -45,13 +49,13 @@ std::vector<manifest::Part> audit_release(const plan::Plan& plan, audit::Request
 
 }  // namespace
 
-Packaged package_release(const plan::Plan& plan, audit::Request& request, bool lists_stage, Outcome& outcome,
-                         Log& log) {
+Packaged package_release(const plan::Plan& plan, const BuildOptions& options, package::WheelBuilds& wheels,
+                         audit::Request& request, Outcome& outcome, Log& log) {
   const config::Variant& variant = plan.variant;
-  Packaged result = fill_stage(plan, log);
+  Packaged result = fill_stage(plan, wheels, log);
   if (!plan.part_leads().empty())
     log.phase("split", [&] { package::fill_parts(plan, request.provenance, log); });
-  if (lists_stage) outcome.staged = package::list_stages(plan);
+  if (options.lists_stage) outcome.staged = package::list_stages(plan);
   if (!variant.before_pack.empty()) {
     log.phase("before-pack", [&] {
       result.unsigned_files = package::list_stages(plan);
@@ -64,11 +68,11 @@ Packaged package_release(const plan::Plan& plan, audit::Request& request, bool l
   for (const plan::Artifact* lead : plan.leads()) package::keep_only_wheels(plan, *lead, log);
 
   const auto audit = [&] {
-    log.phase("audit", [&] { result.parts = audit_release(plan, request, outcome, log); });
+    log.phase("audit", [&] { result.parts = audit_release(plan, options.kept, request, outcome, log); });
   };
   audit();
   log.phase("pack", [&] {
-    result.files = package::pack_artifacts(plan, log);
+    result.files = package::pack_artifacts(plan, wheels, log);
     log.check(package::check_sizes(plan, result.files, outcome.audit.value(), request));
   });
   if (!variant.after_pack.empty()) {
@@ -83,7 +87,7 @@ Packaged package_release(const plan::Plan& plan, audit::Request& request, bool l
       audit();
     }
   }
-  if (!variant.smoke.empty())
+  if (!plan.artifacts.front().hooks_named("smoke").empty())
     log.phase("smoke", [&] { log.check(package::run_smoke_test(plan, result.files, log)); });
   return result;
 }

@@ -5,7 +5,9 @@
 #include "audit/audit.hpp"
 #include "package/bundle.hpp"
 #include "package/pack.hpp"
+#include "package/wheel_builds.hpp"
 #include "release/outcome.hpp"
+#include "release/sequence.hpp"
 
 namespace cuship::release {
 
@@ -20,8 +22,9 @@ struct Packaged {
 };
 
 /// Stages, bundles, splits, audits, packs and smoke-tests the release, with the user's hooks. The audit's
-/// report goes to `outcome` before it is checked, and so does the list of staged files, with `lists_stage`.
-Packaged package_release(const plan::Plan& plan, audit::Request& request, bool lists_stage, Outcome& outcome,
-                         Log& log);
+/// report goes to `outcome` before it is checked, and so does the list of staged files, if `options` ask for
+/// it.
+Packaged package_release(const plan::Plan& plan, const BuildOptions& options, package::WheelBuilds& wheels,
+                         audit::Request& request, Outcome& outcome, Log& log);
 
 }  // namespace cuship::release

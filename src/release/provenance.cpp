@@ -25,6 +25,9 @@ std::map<std::string, manifest::Tool> tools_of(const plan::Plan& plan, probe::De
   for (const host::Python& python : plan.facts.pythons) {
     if (python.found() && !plan.variant.pythons.empty())
       add(("python" + python.name()).c_str(), host::Program{python.path, python.version});
+    if (python.torch && !python.torch_request.empty())
+      tools["torch" + to_string(python.torch->version.release())] = {to_string(python.torch->version),
+                                                                     to_text(python.torch->site)};
   }
   add("auditwheel", plan.facts.auditwheel);
   add("patchelf", plan.facts.patchelf);

@@ -15,6 +15,7 @@
 #include "monitor/launcher_setup.hpp"
 #include "package/patterns.hpp"
 #include "package/pypi.hpp"
+#include "package/sdist.hpp"
 #include "package/stage.hpp"
 #include "release/leftovers.hpp"
 #include "release/packaging.hpp"
@@ -39,6 +40,7 @@ class Sequence {
         interception_(plan.workspace),
         runner_{plan, interception_, monitor::set_up_launcher(plan, &interception_), parallelism, log},
         changes_(plan, own_folders()),
+        wheels_(plan),
         driver_(make_driver()) {
     outcome.started = monitor::start_of_use(runner_.launcher);
   }
@@ -59,10 +61,10 @@ class Sequence {
     audit::Request request;
     log_.phase("check", [&] { request = check_compiles_that_ran(); });
 
-    const Packaged packaged = package_release(plan_, request, options_.lists_stage, outcome_, log_);
-    if (options_.for_pypi) check_wheels_for_pypi(packaged.files);
-    log_.check(
-        changes_.build_has_ended(build::inputs_of_build(plan_, runner_.launcher), packaged.stale_files));
+    const Packaged packaged = package_release(plan_, options_, wheels_, request, outcome_, log_);
+    const build::Inputs inputs = build::inputs_of_build(plan_, runner_.launcher);
+    check_python_files(packaged.files, inputs);
+    log_.check(changes_.build_has_ended(inputs, packaged.stale_files));
     stop_if_strict();
     manifest::Manifest manifest = manifest_of(plan_, changes_.names(), runner_.parallelism.jobs);
     manifest.compiles = {request.provenance, sources_.gates};
@@ -71,8 +73,8 @@ class Sequence {
     manifest.coverage = outcome_.audit.value();
     manifest.parts = packaged.parts;
     manifest.unsigned_files = packaged.unsigned_files;
-    WrittenRelease written =
-        write_release(plan_, packaged.files, packaged.attachments, packaged.bundle, std::move(manifest));
+    WrittenRelease written = write_release(plan_, packaged.files, packaged.attachments, packaged.bundle,
+                                           options_.kept, std::move(manifest));
     outcome_.archives = std::move(written.archives);
     outcome_.manifest = std::move(written.manifest);
     log_.check(written.findings);
@@ -101,23 +103,43 @@ class Sequence {
   std::unique_ptr<build::BuildDriver> make_driver() {
     if (plan_.variant.build_kind() == config::BuildKind::cmake)
       return build::make_cmake_driver(plan_, runner_);
-    const auto stage_wheel = [this](const host::Python& python) {
-      package::stage_wheel_build(plan_, python, log_);
-    };
     const auto after_copy = [this](const Findings& left_out) {
       log_.check(audit::apply_acceptances(left_out, plan_.variant.accept));
       changes_.look_again();
     };
-    return build::make_command_driver(plan_, runner_,
-                                      {outputs_in_source(plan_, options_.merge), stage_wheel, after_copy});
+    return build::make_command_driver(
+        plan_, runner_,
+        {.is_output = outputs_in_source(plan_, options_.merge),
+         .stage_sdist = [this] { package::stage_sdist(plan_); },
+         .has_wheel =
+             [this](const host::Python& python) { return wheels_.take_earlier_wheels(python, log_); },
+         .stage_wheel = [this](const host::Python& python) { wheels_.stage(python, log_); },
+         .after_copy = after_copy});
   }
 
   audit::Request audit_request() const { return checks::request_for(plan_.variant, pins_, sources_.gates); }
 
-  void check_wheels_for_pypi(const std::vector<package::PackedFile>& files) const {
+  /// The files of the project's folder that the compiles have read from its copy.
+  std::set<std::string> project_files_among(const build::Inputs& inputs) const {
+    std::set<std::string> names;
+    for (const auto& [file, digests] : inputs) {
+      const fs::path name = file.lexically_relative(plan_.workspace.build());
+      if (is_within(file, plan_.workspace.tree()) && fs::is_regular_file(plan_.source / name))
+        names.insert(to_text(name));
+    }
+    return names;
+  }
+
+  void check_python_files(const std::vector<package::PackedFile>& files, const build::Inputs& inputs) const {
     for (const package::PackedFile& one : files) {
-      if (one.artifact->kind == plan::Artifact::Kind::wheels)
-        log_.check(audit::apply_acceptances(package::check_for_pypi(one.file.path), plan_.variant.accept));
+      if (one.artifact->kind == plan::Artifact::Kind::sdist)
+        log_.check(package::check_sdist_is_whole(plan_, one, project_files_among(inputs)));
+      const auto matches = [&](const std::string& glob) {
+        return glob_match(glob, to_text(one.file.path.filename()));
+      };
+      if (std::ranges::any_of(options_.for_pypi, matches))
+        log_.check(
+            audit::apply_acceptances(package::check_for_pypi(one.file.path, false), plan_.variant.accept));
     }
   }
 
@@ -185,6 +207,7 @@ class Sequence {
       const monitor::CompileStats stats = monitor::record_stats(plan_, runner_.launcher, records, measured);
       outcome_.cache = stats.cache;
       outcome_.slowest = stats.slowest;
+      outcome_.heavy_header = stats.heavy_header;
       log_.check(stats.findings);
       return stats.fresh;
     };
@@ -226,6 +249,7 @@ class Sequence {
     checks::SeenCompiles seen = checks::read_seen_compiles(plan_, !interception_.stray_sources().empty());
     sources_.gates.compared = std::move(seen.compared);
     sources_.gates.searched = sources_.gates.searched || !sources_.gates.compared.empty();
+    if (options_.kept) add_kept_compiles(*options_.kept, seen.provenance, sources_.gates);
     audit::Request request = audit_request();
     request.provenance = std::move(seen.provenance);
     return request;
@@ -240,6 +264,7 @@ class Sequence {
   const monitor::Interception interception_;
   build::StepRunner runner_;
   SourceChanges changes_;
+  package::WheelBuilds wheels_;
   const std::unique_ptr<build::BuildDriver> driver_;
   build::Preview preview_;
   checks::Sources sources_;

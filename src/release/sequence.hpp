@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "release/kept_wheels.hpp"
 #include "release/outcome.hpp"
 
 namespace cuship::release {
@@ -17,7 +18,8 @@ struct BuildOptions {
   bool strict = false;            ///< A warning fails the build, before the release is written.
   Deadline deadline;              ///< It stops any phase, but never the writing of the release.
   bool lists_stage = false;       ///< Whether to fill Outcome::staged.
-  bool for_pypi = false;          ///< The wheels will go to PyPI.
+  Strings for_pypi;               ///< Globs for the files that will go to PyPI.
+  std::optional<KeptWheels> kept;
 };
 
 /// `plan` must come from readiness::plan_to_build(). A build that fails returns, with `failure` set; only an

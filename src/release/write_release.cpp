@@ -71,9 +71,10 @@ Findings check_all_dirty(const plan::Plan& plan, const Manifests& replaced, cons
   return {};
 }
 
-/// Drops the files of the releases that are replaced, but for those that another release there lists too.
-void drop_replaced(const plan::Plan& plan, const Manifests& replaced, const Manifests& present,
-                   manifest::IncomingRelease& incoming) {
+/// Drops the files of the releases that are replaced, but for those that `ours` or another release there
+/// lists too.
+void drop_replaced(const plan::Plan& plan, const manifest::Manifest& ours, const Manifests& replaced,
+                   const Manifests& present, manifest::IncomingRelease& incoming) {
   manifest::Checksums files;
   for (const auto& [file, other] : replaced) {
     files[file] = sha256_file(plan.options.out / to_path(file));
@@ -83,6 +84,7 @@ void drop_replaced(const plan::Plan& plan, const Manifests& replaced, const Mani
     if (replaced.contains(file)) continue;
     for (const manifest::Asset& asset : other.assets()) files.erase(asset.name);
   }
+  for (const manifest::Asset& asset : ours.assets()) files.erase(asset.name);
   incoming.replace(std::move(files));
 }
 
@@ -97,19 +99,20 @@ Findings check_keeps_clean_release(const plan::Plan& plan, const Strings& change
 
 WrittenRelease write_release(const plan::Plan& plan, const std::vector<package::PackedFile>& packed,
                              const std::vector<archive::Written>& attachments, const package::Bundle& bundle,
-                             manifest::Manifest manifest) {
+                             const std::optional<KeptWheels>& kept, manifest::Manifest manifest) {
   for (const package::PackedFile& one : packed) {
     manifest.archives.push_back({asset_of(one.file), one.artifact->kind == plan::Artifact::Kind::runtime,
                                  one.members, one.artifact->extra_name, one.packed_sha256,
-                                 one.artifact->part.name});
+                                 one.artifact->part.name, one.torch});
   }
   std::ranges::transform(attachments, std::back_inserter(manifest.attachments), asset_of);
+  if (kept) add_kept_files(*kept, manifest);
   manifest::IncomingRelease incoming(plan.options.out);
   const Manifests present = manifest::manifests_in(plan.options.out);
   const Manifests replaced = replaced_releases(plan, manifest, present);
   if (const Findings refusal = check_all_dirty(plan, replaced, manifest.source.changed); !refusal.empty())
     throw Error(Failure::check, refusal);
-  drop_replaced(plan, replaced, present, incoming);
+  drop_replaced(plan, manifest, replaced, present, incoming);
 
   std::vector<archive::Written> archives;
   archives.reserve(packed.size());

@@ -3,6 +3,7 @@
 #include "manifest/manifest.hpp"
 #include "package/bundle.hpp"
 #include "package/pack.hpp"
+#include "release/kept_wheels.hpp"
 
 namespace cuship::release {
 
@@ -17,7 +18,7 @@ struct WrittenRelease {
 /// release is whole.
 WrittenRelease write_release(const plan::Plan& plan, const std::vector<package::PackedFile>& packed,
                              const std::vector<archive::Written>& attachments, const package::Bundle& bundle,
-                             manifest::Manifest manifest);
+                             const std::optional<KeptWheels>& kept, manifest::Manifest manifest);
 
 /// An error if `changed` files make this build dirty, and it would replace a clean release. write_release()
 /// checks that too.

@@ -8,6 +8,7 @@
 #include "base/redaction.hpp"
 #include "config/names.hpp"
 #include "config/secrets.hpp"
+#include "cuda/torch_version.hpp"
 #include "manifest/verify.hpp"
 #include "probe/checkout.hpp"
 #include "probe/source_files.hpp"
@@ -40,6 +41,20 @@ Findings copy_as_it_is(const fs::path& source, const Strings& changed, const fs:
       files.emplace(file, probe::Tracking::untracked);
   }
   return probe::copy_source_files(files, source, destination);
+}
+
+/// Asks for the very versions of torch that the release had, where the variant has left the last number open.
+void pin_torches(manifest::Manifest& manifest) {
+  const auto pin = [&](std::string& text) {
+    auto request = cuda::TorchVersion::parse(text);
+    for (const manifest::Archive& archive : manifest.archives) {
+      const auto used = cuda::TorchVersion::parse(archive.torch);
+      if (request && used && used->matches(*request))
+        text = to_string(cuda::TorchVersion{used->number, request->build});
+    }
+  };
+  std::ranges::for_each(manifest.variant.torches, pin);
+  for (config::WheelBuild& build : manifest.variant.excluded) pin(build.torch);
 }
 
 Findings compare_archive(const manifest::Archive& recorded, const manifest::Manifest& rebuilt) {
@@ -77,6 +92,7 @@ Reproduction::Reproduction(fs::path manifest_file, ReproduceOptions options)
   variant.before_pack.clear();
   variant.after_pack.clear();
   variant.sysroot = variant.sysroot.value_or(false);
+  pin_torches(manifest_);
   source_findings_ = restore_withheld_values(manifest_);
   config::learn_secrets({variant});
   get_source();

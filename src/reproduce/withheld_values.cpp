@@ -73,7 +73,10 @@ Findings restore_withheld_values(manifest::Manifest& manifest) {
   Findings findings;
   for (Environment* variables : {&variant.cmake, &variant.env, &manifest.environment})
     restore_variables(*variables, findings);
-  for (Strings* words : {&variant.cuda_flags, &variant.python_packages}) restore_words(*words, findings);
+  Strings index = {variant.torch_from};
+  for (Strings* words : {&variant.cuda_flags, &variant.python_packages, &index})
+    restore_words(*words, findings);
+  variant.torch_from = index[0];
   for (Strings& command : variant.commands) restore_words(command, findings);
   // A pattern is only checked for a withheld part, which is not put back.
   for (const config::StagePattern& item : variant.stage) {

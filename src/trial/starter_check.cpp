@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "cuda/driver.hpp"
+#include "cuda/gpus.hpp"
 #include "host/checkup.hpp"
 #include "init/choice_search.hpp"
 #include "readiness/readiness.hpp"
@@ -20,6 +22,7 @@ Finding not_checked(const std::string& why, const std::string& fix, const fs::pa
 /// The variant that configures a wheel's CMake files without pip, with what scikit-build would define.
 config::Variant without_pip(config::Variant variant, const std::string& name) {
   variant.pythons.clear();
+  variant.torches.clear();
   variant.formats = {"zip"};
   variant.cmake.insert({{"SKBUILD", "2"}, {"SKBUILD_PROJECT_NAME", name}, {"SKBUILD_PROJECT_VERSION", "0"}});
   return variant;
@@ -102,6 +105,28 @@ class StarterCheck {
 };
 
 }  // namespace
+
+Findings check_dropped_archs(const init::ProjectTraits& traits, const init::StarterOptions& options,
+                             const fs::path& file) {
+  if (!traits.choices.list.force) return {};
+  const config::Variant variant =
+      config::parse_matrix(file, init::starter_matrix(traits, options)).variants.at(0);
+  const std::vector<cuda::Target> images = cuda::targets_of(plan::pin_variant(variant).archs);
+  Strings dropped;
+  for (const int gpu : traits.own_archs) {
+    const auto chosen = cuda::choose_image(images, gpu);
+    if (images.empty() || (chosen && images[*chosen].kind == cuda::ImageKind::cubin)) continue;
+    dropped.push_back(fmt::format("sm_{} for {}", gpu, cuda::describe_gpu(gpu)));
+  }
+  if (dropped.empty()) return {};
+  return {{"archs-dropped",
+           "`force-archs` replaces the project's own list, and the profile has no native code in place of "
+           "its\n  " +
+               join(dropped, "\n  "),
+           "if you ship for these, give the whole list under `archs` and the promise under `gpus`, in place "
+           "of `profile`",
+           {to_text(file)}}};
+}
 
 Findings check_starter(init::ProjectTraits& traits, const init::StarterOptions& options, const fs::path& file,
                        const std::function<void(std::string_view)>& say) {

@@ -13,4 +13,8 @@ namespace cuship::trial {
 Findings check_starter(init::ProjectTraits& traits, const init::StarterOptions& options, const fs::path& file,
                        const std::function<void(std::string_view)>& say);
 
+/// Names each GPU that has native code by the project's own build files, and would have none by the matrix.
+Findings check_dropped_archs(const init::ProjectTraits& traits, const init::StarterOptions& options,
+                             const fs::path& file);
+
 }  // namespace cuship::trial

@@ -49,6 +49,10 @@ class AuditOfWheels : public AuditCommand {
     return report;
   }
 
+  Json report_on(const std::string& file) const {
+    return Json::parse(scratch.cuship({"audit", "--json", file}).output);
+  }
+
   /// Whether d/ext.so loads once the real pip has installed the wheel.
   bool loads_after_pip(const std::string& wheel) const {
     scratch.make_empty("site");
@@ -139,8 +143,8 @@ TEST_F(AuditOfWheels, ItsTagsArePromises) {
       {"cp312-cp312-linux_x86_64", "error python-tag"}};
   for (const auto& [tag, verdict] : broken)
     EXPECT_THAT(verdicts(judge(make_wheel({}, tag), 1)), Contains(verdict)) << tag;
-  EXPECT_THAT(verdicts(judge(make_wheel({}, "cp311-abi3-linux_x86_64"), 0)),
-              ElementsAre("warning python-tag"));
+  EXPECT_THAT(verdicts(judge(make_wheel({}, "cp311-abi3-linux_x86_64"), 1)), ElementsAre("error python-tag"));
+  EXPECT_THAT(verdicts(judge(make_wheel({}, "py3-none-linux_x86_64"), 0)), ElementsAre("warning python-tag"));
   const std::string right = make_wheel({}, "cp311-cp311-manylinux_2_28_x86_64");
   EXPECT_THAT(verdicts(judge(right, 0)), IsEmpty());
   EXPECT_THAT(verdicts(judge(right, 1, "--glibc=2.27")), ElementsAre("error platform-tag"));
@@ -175,6 +179,48 @@ TEST_F(AuditOfWheels, ACondaPackageIsHeldToWhatItDependsOn) {
   EXPECT_THAT(verdicts_with({"libcublas >=12.4.5.8,<13.0a0", "libpng16 1.6.* h0"}, "linux-64", 0), IsEmpty());
   EXPECT_THAT(verdicts_with({"libcublas >=13.0,<14.0a0"}, "win-64", 1),
               ElementsAre("warning missing-library", "error wrong-dependency", "error platform-tag"));
+}
+
+TEST_F(AuditOfWheels, AnAbi3TagIsHeldToTheImports) {
+  const auto verdict = [&](const std::string& calls, const std::string& tag, const std::string& more = "") {
+    scratch.write("m.c", "void* " + calls + "();\nvoid* PyInit_m(void) { return " + calls + "(); }\n");
+    scratch.make_empty("w/d");
+    make("gcc -shared -fPIC m.c -o w/d/m.abi3.so -Wl,--no-as-needed " + more);
+    return join(said(report_on(make_wheel({"torch==2.9.*"}, tag + "-linux_x86_64")), "not-abi3"), "");
+  };
+  EXPECT_EQ(verdict("PyModule_Create2", "cp39-abi3"), "");
+  EXPECT_THAT(verdict("_PyObject_GetDictPtr", "cp39-abi3"),
+              HasSubstr("outside Python's stable ABI: _PyObject_GetDictPtr"));
+  EXPECT_EQ(verdict("_PyObject_GetDictPtr", "cp312-cp312"), "");
+  EXPECT_THAT(verdict("PyObject_GetBuffer", "cp39-abi3"), HasSubstr("stable only from Python 3.11 on"));
+  EXPECT_EQ(verdict("PyObject_GetBuffer", "cp311-abi3"), "");
+  make_library("unused.so", {"libtorch_python.so"});
+  EXPECT_THAT(verdict("PyModule_Create2", "cp39-abi3", "deps/libtorch_python.so"),
+              HasSubstr("needs libtorch_python.so"));
+}
+
+TEST_F(AuditOfWheels, ATorchLabelAndRequirementAreHeldToEachOtherAndToTheCalls) {
+  make_library("unused.so", {"libc10.so"});
+  scratch.write("m.cpp",
+                "#include <string>\nnamespace c10 { void fail(const std::string&); }\nvoid go(std::string& "
+                "s) { c10::fail(s); }\n");
+  scratch.make_empty("w/d");
+  make("g++ -shared -fPIC m.cpp -o w/d/m.so -Wl,--no-as-needed deps/libc10.so");
+  const auto verdict = [&](const std::string& label, const Strings& requirements) {
+    Strings found = verdicts(report_on(make_wheel(requirements, linux_tag, "1.0" + label)));
+    std::erase_if(found, [](const std::string& one) { return !contains(one, " torch-"); });
+    return join(found, ", ");
+  };
+  EXPECT_EQ(verdict("", {"torch>=2.4"}), "warning torch-unpinned");
+  EXPECT_EQ(verdict("", {"torch==2.9.*; extra == 'gpu'"}), "warning torch-unpinned");
+  EXPECT_EQ(verdict("+cu130torch2.9cxx11abiTRUE", {"torch>=2.9", "torch<2.10"}), "");
+  EXPECT_EQ(verdict("+pt210cu128", {"torch==2.10.0"}), "");
+  EXPECT_EQ(verdict("", {"torch==2.9.1; python_version < '3.14'", "torch==2.10.0; python_version >= '3.14'"}),
+            "");
+  EXPECT_EQ(verdict("+pt29cu128", {"torch==2.10.*"}), "error torch-label");
+  EXPECT_EQ(verdict("+torch2.9cxx11abiFALSE", {"torch==2.9.*"}), "error torch-label");
+  make("g++ -shared -fPIC -D_GLIBCXX_USE_CXX11_ABI=0 m.cpp -o w/d/m.so -Wl,--no-as-needed deps/libc10.so");
+  EXPECT_EQ(verdict("+torch2.9cxx11abiTRUE", {"torch==2.9.*"}), "error torch-label");
 }
 
 }  // namespace

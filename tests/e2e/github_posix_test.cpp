@@ -1,5 +1,6 @@
 #include "base/json.hpp"
 #include "base/sha256.hpp"
+#include "e2e/small_wheels.hpp"
 #include "support/servers.hpp"
 
 namespace cuship::test {
@@ -190,6 +191,33 @@ github:
   EXPECT_EQ(jobs["publish rolling release"]["result"], "skipped");
 }
 
+TEST_F(GithubRun, APullRequestAndATagEachBuildTheirOwnVariants) {
+  use_small_backend(Project(scratch), "touch out/toy.py");
+  commit_example(R"(
+  - name: w
+    when: tag
+    axes: {local-version: [a, b]}
+    formats: [whl, sdist]
+  - {name: quick, when: [pull-request, push]}
+defaults: {python: /usr/bin/python3, build-isolation: false, repair: false, env: {TAG: py3-none-any, SDIST: make.sh}}
+github:
+  release: {pypi: w-*}
+  jobs: {test: {needs: quick, runs-on: gpu, steps: [{run: "true"}]}}
+)");
+  const Json pull = run_jobs({"--event", "pull_request", "--ref", "refs/pull/1/merge"});
+  EXPECT_EQ(pull["w-a"]["result"], "skipped");
+  EXPECT_EQ(pull["test"]["result"], "success") << text_of(pull["quick"], "log");
+  EXPECT_EQ(pull["all builds"]["result"], "success");
+  EXPECT_EQ(run_jobs({"--lose", "quick"})["all builds"]["result"], "failure");
+
+  const Json tag = run_jobs({"--ref", "refs/tags/v1.0.0"});
+  EXPECT_EQ(tag["quick"]["result"], "skipped");
+  EXPECT_EQ(tag["publish release"]["result"], "success")
+      << text_of(tag["publish release"], "log") << text_of(tag["w-a"], "log");
+  EXPECT_TRUE(fs::exists(scratch / "releases/v1.0.0/toy-1+b-py3-none-any.whl"));
+  EXPECT_EQ(text_of(tag["publish to PyPI"], "log"), "sent toy-1.tar.gz");
+}
+
 TEST_F(GithubRun, AJobThatRunsOutOfTimeSavesItsCacheEvenOnATag) {
   commit_example(R"([{name: a, command: [sleep, 600], stage: x,
     steps: [{run: echo CUSHIP_JOB_STARTED=1 >>"$GITHUB_ENV"}]}])");
@@ -207,13 +235,15 @@ variants:
   - {name: a+b, runner: [self-hosted, linux], check-name: "b: \"${{ github.token }}\" # it's", cache: false}
   - {name: "1.0", os: windows, cuda: 12.8, profile: consumer}
   - {name: arm, cpu: arm64, secrets: [KEY], steps: [{name: "a: b", run: "echo 1\n\n  echo ' #'\n"}]}
-  - {name: wheels, python: ["3.12"]}
+  - {name: wheels, python: ["3.12"], formats: [whl, sdist], when: [tag, manual, schedule]}
+  - {name: quick, when: [pull-request, push], shards: 2}
 github:
   checkout: {lfs: true}
-  release: {attest: true, partial: true, pypi: wheels}
+  release: {attest: true, partial: true, pypi: wheels, index: true}
   rolling: {branch: "it's"}
   jobs:
     mac: {needs: a.b, if: always(), runs-on: macos-15, files: "*.zip", steps: [{run: make}]}
+    test: {needs: quick, runs-on: ubuntu-24.04, steps: [{run: make}]}
     after: {needs: publish, runs-on: ubuntu-24.04, steps: [{run: make}]}
 )");
   scratch.must_run({"git", "init", "-q"});

@@ -163,6 +163,7 @@ TEST(Init, TheSchemaTakesOurMatricesAndRefusesAMisspeltKey) {
   };
   EXPECT_TRUE(is_valid("configs/matrix.yaml"));
   EXPECT_TRUE(is_valid(source_root() / "configs/matrix.yaml"));
+  EXPECT_TRUE(is_valid(source_root() / "examples/torch/matrix.yaml"));
   EXPECT_FALSE(
       is_valid(scratch.write("bad.yaml", "project: {name: p}\nvariants: [{name: v, profil: broad}]")));
 }

@@ -1,3 +1,4 @@
+#include "base/sha256.hpp"
 #include "e2e/project.hpp"
 
 namespace cuship::test {
@@ -51,6 +52,7 @@ class Publish : public ::testing::Test {
     project.write("make.sh",
                   "set -e; mkdir -p $CUSHIP_STAGE; cd $CUSHIP_STAGE; n=$CUSHIP_VARIANT\n" + make_wheel + R"(
 mkdir $n-$v.dist-info; printf "Metadata-Version: 2.1\nName: $n\nVersion: $v\n$more" > $n-$v.dist-info/METADATA
+printf "$n-$v.dist-info/%s,,\n" METADATA WHEEL RECORD $unpacked > $n-$v.dist-info/RECORD
 echo "Tag: $tag" > $n-$v.dist-info/WHEEL; python3 -m zipfile -c $n-$v-$tag.whl $n-$v.dist-info; rm -r $n-$v.dist-info)");
     project.write(
         "matrix.yaml",
@@ -148,6 +150,51 @@ TEST_F(Publish, RefusesAWheelOfAnotherVersionOrThatPypiWouldRefuse) {
               AllOf(HasSubstr("its tag linux_x86_64"), HasSubstr("requiring x from a URL"),
                     HasSubstr("'Private :: No'")));
   EXPECT_TRUE(scratch.cuship({"build", "b", "-m", "project/matrix.yaml"}).ok());
+}
+
+TEST_F(Publish, RefusesMetadataThatPypiWouldRefuse) {
+  commit_wheels(
+      "v=1.0 tag=py3-none-any unpacked=lost.py more='Summary: " + std::string(513, 's') +
+          R"(\nProject-URL: A label that is much too long for PyPI, example.com\nLicense: MIT\nLicense-Expression: MIT\n')",
+      "{release: {pypi: [a]}}");
+  EXPECT_THAT(scratch.cuship({"build", "a", "-m", "project/matrix.yaml"}).errors,
+              AllOf(HasSubstr("a summary of over 512"), HasSubstr("the label 'A label"),
+                    HasSubstr("the URL 'example.com'"), HasSubstr("both License and License-Expression"),
+                    HasSubstr("a-1.0.dist-info/lost.py")));
+  commit_wheels("v=1.0 tag=py3-none-any", "{release: {pypi: ['*']}}");
+  build_as_it_is();
+  EXPECT_TRUE(publish({"--tag", "v1.0"}).ok());
+}
+
+TEST_F(Publish, AnIndexOnPagesGainsEachReleaseAndLinksToItsAssets) {
+  scratch.must_run({"git", "init", "--quiet", "--bare", "origin.git"});
+  const Environment repository = {{"GITHUB_REPOSITORY", "owner/p"}};
+  for (const std::string version : {"1.0", "1.1"}) {
+    commit_wheels("v=" + version + "+cu130 tag=py3-none-any", "{release: {index: true}}");
+    project.write("matrix.yaml",
+                  replace_all(read_file(project.path() / "matrix.yaml"), "'1.0'", "'" + version + "'"));
+    project.write("x", version);
+    project.commit();
+    scratch.must_run(
+        {"git", "-C", "project", "config", "remote.origin.url", to_text(scratch / "origin.git")});
+    build_as_it_is();
+    const ProcessResult result = publish({"--tag", "v" + version}, repository);
+    ASSERT_TRUE(result.ok()) << result.errors;
+    EXPECT_THAT(result.errors, Not(HasSubstr("warning")));
+  }
+  const std::string page =
+      scratch.must_run({"git", "-C", "origin.git", "show", "gh-pages:whl/cu130/a/index.html"});
+  EXPECT_THAT(
+      page,
+      AllOf(HasSubstr(
+                "https://github.com/owner/p/releases/download/v1.0/a-1.0%2Bcu130-py3-none-any.whl#sha256="),
+            HasSubstr("/v1.1/a-1.1%2Bcu130-py3-none-any.whl#sha256="),
+            HasSubstr("data-core-metadata=\"sha256=" +
+                      sha256_file(scratch / "releases/v1.0/a-1.0+cu130-py3-none-any.whl.metadata"))));
+  Environment without_pages = repository;
+  without_pages["FAILS"] = "pages";
+  EXPECT_THAT(publish({"--tag", "v1.1"}, without_pages).errors, HasSubstr("[pages-not-built]"));
+  EXPECT_EQ(scratch.must_run({"git", "-C", "origin.git", "rev-list", "--count", "gh-pages"}), "2\n");
 }
 
 TEST_F(Publish, ASkippedTestStopsAPartialRelease) {

@@ -3,7 +3,7 @@
 
 #include "base/sha256.hpp"
 #include "e2e/in_place.hpp"
-#include "e2e/project.hpp"
+#include "e2e/small_wheels.hpp"
 
 namespace cuship::test {
 namespace {
@@ -225,6 +225,54 @@ sed -i "s/TAG/$(python -c 'import sys; print("cp3%d" % sys.version_info[1])')-no
   EXPECT_THAT(project.build().messages, HasSubstr("with Python 3.13, the smoke command"));
   project.matrix("python: '3.99'");
   EXPECT_THAT(project.build().messages, HasSubstr("Python 3.99 was not found"));
+}
+
+TEST_F(Wheels, AnAbi3WheelIsBuiltOnceAndAnyOtherOfOneNameMustBeTheSame) {
+  scratch.share_installs();
+  const std::string keys =
+      "repair: false, build-isolation: false, python: [/usr/bin/python3, '3.13'], python-packages: "
+      "scikit-build-core, ";
+  use_small_backend(project, "echo \"built_by = '$CUSHIP_PYTHON_VERSION'\" > out/toy.py");
+  project.matrix(keys +
+                 "env: {TAG: cp39-abi3-linux_x86_64, REQUIRES: ''}, smoke: [python, -c, 'import toy; "
+                 "print(\"built by\", toy.built_by)']");
+  const Built built = project.must_build({"--install-toolkit"});
+  EXPECT_THAT(built.messages,
+              AllOf(HasSubstr("also serves Python 3.13"), Not(HasSubstr("building for Python 3.13"))));
+  EXPECT_THAT(split(read_file(built.workspace() / "build.log"), "\n"),
+              Contains(::testing::StartsWith("built by 3.")).Times(2));
+
+  project.matrix(keys + "env: {TAG: py3-none-any}");
+  EXPECT_THAT(project.build().messages, HasSubstr("the two differ in toy.py [wheels-differ]"));
+  project.write("make.sh", "touch out/toy.py");
+  EXPECT_THAT(project.must_build({"--strict"}).released(), ElementsAre("toy-1-py3-none-any.whl"));
+}
+
+TEST_F(Wheels, AnSdistIsReproducibleAndMustHoldWhatTheCompilesRead) {
+  project.write("a.c", "#include \"a.h\"\n");
+  project.write("a.h", "int a;\n");
+  use_small_backend(project, "gcc -fPIC -c a.c; gcc -shared a.o -o out/liba.so");
+  const std::string keys = "python: /usr/bin/python3, repair: false, build-isolation: false, ";
+  project.matrix(keys + "formats: [whl, sdist], env: {SDIST: a.c}");
+  EXPECT_THAT(project.build().messages,
+              HasSubstr("lacks files that the compiles read: a.h [sdist-incomplete]"));
+  project.matrix(keys + "formats: [whl, sdist], env: {SDIST: a.c a.h}");
+  project.commit();
+  EXPECT_THAT(project.must_build().released(), ElementsAre(HasSubstr(".whl"), "toy-1.tar.gz"));
+  EXPECT_EQ(scratch.must_run({"tar", "-tf", "dist/toy-1.tar.gz"}),
+            "toy-1/\ntoy-1/PKG-INFO\ntoy-1/a.c\ntoy-1/a.h\n");
+  EXPECT_EQ(scratch.cuship({"reproduce", "dist/p-1-v.manifest.json"}).output, "identical\n");
+
+  // An sdist alone, from the real setuptools, which pip can then build.
+  fs::remove_all(project.path());
+  project.write("setup.py",
+                "import setuptools\nsetuptools.setup(name='My-Toy', version='1', py_modules=['toy'])\n");
+  project.write("toy.py", "");
+  project.matrix("python: /usr/bin/python3, formats: sdist");
+  scratch.make_empty("dist");
+  EXPECT_THAT(project.must_build({"--strict"}, offline()).released(), ElementsAre("my_toy-1.tar.gz"));
+  scratch.must_run({"/usr/bin/python3", "-m", "pip", "wheel", "--no-index", "--no-build-isolation",
+                    "dist/my_toy-1.tar.gz"});
 }
 
 TEST(Sysroot, TheDemoComesOutFitForAnOldGlibc) {

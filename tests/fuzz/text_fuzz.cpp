@@ -12,6 +12,7 @@
 #include "compiler/inspection.hpp"
 #include "config/matrix.hpp"
 #include "fuzz/exercise.hpp"
+#include "launcher/largest_includes.hpp"
 #include "launcher/preprocessed_text.hpp"
 
 namespace cuship::test {
@@ -23,7 +24,7 @@ void read_package_texts(const std::string& text) {
        {audit::read_package(name, {{"a.dist-info/WHEEL", text}, {"a.dist-info/METADATA", text}}),
         audit::read_package(name, {{"info/index.json", text}})}) {
     for (const audit::Requirement& requirement : package.value_or(audit::Package{}).requirements)
-      requirement.admits(13);
+      requirement.admits({{13}});
   }
   if (const auto wheel = audit::WheelName::parse(name)) wheel->local_version();
   for (const char* file : {"aTargets.cmake", "a.pc"}) audit::absolute_paths_in_config(file, text);
@@ -32,6 +33,7 @@ void read_package_texts(const std::string& text) {
 void read_preprocessed(const std::string& text) {
   launcher::files_named_in(text);
   launcher::hidden_input_in(text);
+  launcher::largest_includes(text);
   launcher::asks_for_positions(text);
   launcher::with_padded_files(text);
   launcher::with_normalised_positions(text);

@@ -19,6 +19,8 @@ options = {name: value for name, _, value in (word.partition("=") for word in wo
 command = words[0] if words[0] == "api" else words[1]
 if command == os.environ.get("FAILS"):
     sys.exit("HTTP 502")
+if tag.endswith("/pages/builds"):
+    sys.exit("HTTP 404" if os.environ.get("FAILS") == "pages" else 0)
 if "/commits/" in tag:
     print(os.environ.get("TAG_ON_GITHUB", ""))
     sys.exit("TAG_ON_GITHUB" not in os.environ)

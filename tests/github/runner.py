@@ -116,6 +116,7 @@ class Job:
             "actions/upload-artifact": self.upload,
             "actions/download-artifact": self.download,
             "actions/attest": self.attest,
+            "pypa/gh-action-pypi-publish": self.send_to_pypi,
         }
         stand_ins[step["uses"].split("@")[0]](inputs)
         return True, {}
@@ -182,10 +183,13 @@ class Job:
                     shutil.copyfile(file, artifact / file.name)  # An artifact keeps no modes.
 
     def download(self, inputs: Mapping) -> None:
-        found = list(self.folder.parent.glob("artifacts/" + inputs["pattern"]))
+        found = list(self.folder.parent.glob("artifacts/" + (inputs.get("pattern") or inputs["name"])))
         for artifact in found:
             folder = "" if inputs.get("merge-multiple") or len(found) == 1 else artifact.name
             shutil.copytree(artifact, self.workspace / inputs["path"] / folder, dirs_exist_ok=True)
+
+    def send_to_pypi(self, _: Mapping) -> None:
+        self.log += "sent " + " ".join(sorted(os.listdir(self.workspace / "dist")))
 
     def attest(self, inputs: Mapping) -> None:
         self.log += "attested " + Path(inputs["subject-checksums"]).read_text()
@@ -198,7 +202,7 @@ def start_job(options: argparse.Namespace, run: Path) -> Job:
     (folder / "summary").touch()
     env = {name: value for name, value in os.environ.items() if name != "CUSHIP_CACHE_DIR"} | {
         "GITHUB_ACTIONS": "true",
-        "GITHUB_EVENT_NAME": "push",
+        "GITHUB_EVENT_NAME": options.event,
         "GITHUB_REF": options.ref,
         "GITHUB_REPOSITORY": "owner/project",
         "GITHUB_STEP_SUMMARY": str(folder / "summary"),
@@ -233,7 +237,7 @@ def run_workflow(options: argparse.Namespace) -> Mapping:
     run = Path(tempfile.mkdtemp(prefix="run", dir=options.state))
     github = {
         "event": {"repository": {"default_branch": "main"}},
-        "event_name": "push",
+        "event_name": options.event,
         "ref": options.ref,
         "ref_name": options.ref.split("/", 2)[2],
         "ref_type": "tag" if options.ref.startswith("refs/tags/") else "branch",
@@ -271,6 +275,7 @@ def main() -> None:
     parser.add_argument("state", help="a folder that keeps the caches between runs")
     parser.add_argument("--workflow", default=".github/workflows/cuship.yml")
     parser.add_argument("--ref", default=DEFAULT_REF)
+    parser.add_argument("--event", default="push")
     parser.add_argument("--quota", default="", help="the repository variable CUSHIP_CACHE_QUOTA_GB")
     parser.add_argument("--secret", action="append", default=[], help="NAME=VALUE")
     parser.add_argument("--lose-artifacts", default="", help="a pattern for artifacts that never arrive")

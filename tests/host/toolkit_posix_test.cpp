@@ -109,4 +109,14 @@ TEST_F(Toolkits, RefusesAHostCompilerThatIsTooNew) {
   EXPECT_THAT(check(host::CompilerKind::msvc, {{19, 50}}).at(0).message, HasSubstr("MSVC 19.10 to 19.49"));
 }
 
+TEST_F(Toolkits, AnNvccWithoutHeadersIsNoToolkit) {
+  fs::create_directories(scratch / "env/bin");
+  fs::copy_file(real_12_4 / "bin/nvcc", scratch / "env/bin/nvcc");
+  set("CUDA_HOME", to_text(scratch / "env"));
+  EXPECT_THAT(found_here(), IsEmpty());
+  EXPECT_THAT(rules_of(host::find_toolkits().problems), ElementsAre("toolkit-broken"));
+  set("CPATH", to_text(real_12_4 / "include"));
+  EXPECT_EQ(found_here().size(), 1);
+}
+
 }  // namespace cuship::test

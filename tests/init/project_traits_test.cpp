@@ -126,16 +126,26 @@ TEST(ProjectTraits, ALibraryThatIsOnlyIncludedIsInstalledButNotBundled) {
   EXPECT_EQ(variant.bundle_runtime, config::Bundling::none);
 }
 
-TEST(ProjectTraits, APytorchExtensionIsBuiltAgainstTheInstalledPytorch) {
+TEST(ProjectTraits, APytorchExtensionIsAWheelWithTheVariablesThatMakeItCompile) {
   const Scratch scratch;
-  scratch.write("setup.py",
-                "setup(author_name='a', name='ops', ext_modules=[CUDAExtension('ops', ['a.cu'])])");
-  EXPECT_EQ(init::read_project_traits(scratch.path()).name, "ops");
+  scratch.write("CMakeLists.txt", "project(for_cpp_users)");
+  scratch.write("csrc/a.cu", "#include <ATen/cuda/CUDAContext.h>");
+  scratch.write("setup.py", R"(FORCE = os.getenv("OPS_FORCE_BUILD", "FALSE") == "TRUE"
+if torch.cuda.is_available() or os.environ.get('FORCE_CUDA'): pass
+class Cached(bdist_wheel): urlretrieve(url + ".whl")
+setup(author_name='a', name='ops', ext_modules=[CUDAExtension('ops', ['a.cu'])],
+      install_requires=["torch >=2.4,<2.9", "torchvision==0.1"]))");
+  const init::ProjectTraits traits = init::read_project_traits(scratch.path());
+  EXPECT_EQ(traits.name, "ops");
+  EXPECT_THAT(traits.torch_requirements, ElementsAre("torch >=2.4,<2.9"));
+  EXPECT_THAT(traits.findings, IsEmpty());
   const config::Variant variant = starter_variant(scratch);
-  EXPECT_THAT(variant.pythons, ElementsAre("host"));
-  EXPECT_FALSE(variant.build_isolation);
-  EXPECT_THAT(variant.external, Contains("libtorch*.so"));
+  EXPECT_EQ(variant.env, (Environment{{"FORCE_CUDA", "1"}, {"OPS_FORCE_BUILD", "TRUE"}}));
+  EXPECT_THAT(variant.cuda_libraries, ElementsAre("cublas", "cusolver", "cusparse"));
   EXPECT_FALSE(variant.force_archs);
+
+  scratch.write("setup.py", "class Cached(bdist_wheel): urlopen('x.whl')\nCUDAExtension()");
+  EXPECT_THAT(rules_of(init::read_project_traits(scratch.path()).findings), ElementsAre("build-skips-cuda"));
 }
 
 TEST(ProjectTraits, AProjectWithAPythonBackendIsAWheel) {

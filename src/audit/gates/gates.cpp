@@ -33,6 +33,12 @@ std::vector<cuda::Arch> Gate::edges() const {
   return found;
 }
 
+void Comparison::add(const Comparison& other) {
+  files.insert(other.files.begin(), other.files.end());
+  failures.insert(other.failures.begin(), other.failures.end());
+  for (const Gate& gate : other.gates) add(gate);
+}
+
 void Comparison::add(const Gate& gate) {
   const auto known = std::ranges::find_if(gates, [&](const Gate& other) {
     return other.location == gate.location && other.suspected == gate.suspected;

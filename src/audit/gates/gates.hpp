@@ -65,6 +65,7 @@ struct Comparison {
 
   /// Adds `gate`, or else what it reaches to the one at its place.
   void add(const Gate& gate);
+  void add(const Comparison& other);
 
   static auto fields(auto& self) { return std::tie(self.files, self.gates, self.failures); }
 };

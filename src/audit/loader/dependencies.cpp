@@ -48,7 +48,7 @@ bool brings(const Package& package, const Requirement& requirement, const cuda::
                 (has(requirement.extras, "all") || has(requirement.extras, row.name))
           : has(split("cudatoolkit cuda cuda-toolkit cuda-runtime cuda-libraries", " "), requirement.name);
   return names_package(package, requirement, row, cuda) ||
-         (is_in_toolkit(row) && is_whole_toolkit && requirement.admits(cuda)) ||
+         (is_in_toolkit(row) && is_whole_toolkit && requirement.admits({{cuda}})) ||
          std::ranges::any_of(split(row.required_by, " "), [&](const std::string& name) {
            return brings(package, requirement, cuda::find_library(name), cuda);
          });
@@ -69,7 +69,7 @@ Supply supply_from_nvidia(const Package& package, const cuda::Library& row, cons
       const int cuda = packaged_cuda_majors.at(i);
       if (!brings(package, requirement, row, cuda)) continue;
       const bool is_named = names_package(package, requirement, row, cuda);
-      if (has_soname(row, i, number) && !(is_named && version_tells && !requirement.admits(number))) {
+      if (has_soname(row, i, number) && !(is_named && version_tells && !requirement.admits({{number}}))) {
         installed.requirement = requirement.name;
         installed.folders.push_back(folder_for(package, row, cuda));
       } else if (!requirement.optional) {

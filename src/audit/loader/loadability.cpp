@@ -118,6 +118,8 @@ Loadability check_loadability(const Inventory& inventory, const LoaderOptions& o
                             check_dependencies,
                             check_platform_tags,
                             check_python_tags,
+                            check_stable_abi,
+                            check_torch,
                             check_floors_of_package,
                             check_wheel_links,
                             check_wheel_size,

@@ -41,6 +41,9 @@ struct Loadability {
   std::optional<Floor> libstdcxx;  ///< A GLIBCXX version, such as 3.4.30. Unset if libstdc++ is bundled.
 };
 
+/// A warning for a wheel or an sdist that is over PyPI's usual limit.
+std::optional<Finding> check_size_for_pypi(const std::string& file, std::uint64_t bytes);
+
 Loadability check_loadability(const Inventory& inventory, const LoaderOptions& options = {});
 
 }  // namespace cuship::audit

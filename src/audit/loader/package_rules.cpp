@@ -72,19 +72,18 @@ std::string platform_text(const binary::Binary& binary) {
   return fmt::format("{} on {}", binary.os == Os::windows ? "Windows" : linux_name, binary.cpu);
 }
 
+}  // namespace
+
 Finding about_package(const LibrarySearch& search, Rule rule, std::string message, std::string fix) {
   const std::string& name = search.tree.tree().name;
   return {rule, std::move(message), std::move(fix), {name}, archive::leaf_of(name)};
 }
 
-/// "cp313t" for x.cpython-313t-x86_64-linux-gnu.so and x.cp313t-win_amd64.pyd. Empty for any other name.
 std::string abi_in_name(const std::string& inner_path) {
   const Strings parts = split(replace_all(archive::leaf_of(inner_path), ".cpython-", ".cp"), ".");
   if (parts.size() != 3 || !parts[1].starts_with("cp3") || !contains(parts[1], "-")) return {};
   return parts[1].substr(0, parts[1].find('-'));
 }
-
-}  // namespace
 
 std::optional<Version> glibc_promised_by(const Package& package) {
   std::optional<Version> oldest;
@@ -133,15 +132,18 @@ Findings check_python_tags(const LibrarySearch& search) {
   const auto& package = search.tree.tree().package;
   if (!package || package->abis.empty()) return {};
   const InventoryFile* foreign = nullptr;
+  std::set<std::string> abis;
   for (const InventoryFile* file : search.tree.binaries()) {
     const std::string abi = abi_in_name(file->inner_path);
     if (abi.empty()) continue;
     if (has(package->abis, abi) || (has(package->abis, "none") && has(package->pythons, abi))) return {};
     foreign = file;
+    abis.insert(abi);
   }
   if (foreign == nullptr) return {};
   // A wheel for many Pythons may hold an extension for each.
-  const bool is_for_one = package->abis.front().starts_with("cp");
+  const bool is_for_one =
+      package->abis.front().starts_with("cp") || (has(package->abis, "abi3") && abis.size() == 1);
   return {about_package(
       search, Rule("python-tag", is_for_one ? Severity::error : Severity::warning),
       fmt::format("it is tagged {}-{}, and only {} imports {}", join(package->pythons, "."),
@@ -168,15 +170,22 @@ Findings check_wheel_links(const LibrarySearch& search) {
   return findings;
 }
 
+std::optional<Finding> check_size_for_pypi(const std::string& file, std::uint64_t bytes) {
+  if (bytes <= pypi_default_limit) return std::nullopt;
+  return Finding{
+      Rule("wheel-size", Severity::warning),
+      fmt::format("it has {}, and PyPI takes {} (100 MiB) unless it has raised the project's limit",
+                  format_size(bytes), format_size(pypi_default_limit)),
+      "drop architectures (`cuship audit --suggest`), require NVIDIA's packages in place of bundling their "
+      "libraries, or ask PyPI for more",
+      {file},
+      archive::leaf_of(file)};
+}
+
 Findings check_wheel_size(const LibrarySearch& search) {
   const Tree& tree = search.tree.tree();
-  if (!tree.is_wheel() || tree.bytes <= pypi_default_limit) return {};
-  return {about_package(
-      search, Rule("wheel-size", Severity::warning),
-      fmt::format("it has {}, and PyPI takes {} (100 MiB) unless it has raised the project's limit",
-                  format_size(tree.bytes), format_size(pypi_default_limit)),
-      "drop architectures (`cuship audit --suggest`), require NVIDIA's packages in place of bundling their "
-      "libraries, or ask PyPI for more")};
+  const auto finding = tree.is_wheel() ? check_size_for_pypi(tree.name, tree.bytes) : std::nullopt;
+  return finding ? Findings{*finding} : Findings{};
 }
 
 }  // namespace cuship::audit

@@ -46,6 +46,14 @@ std::optional<std::string> how_to_require(const LibrarySearch& search, const Lib
 /// For a library that a conda package lacks: those of its requirements that may have it under another name.
 Strings unmatched_requirements(const LibrarySearch& search, const std::string& library);
 
+/// A finding whose subject is the wheel or the conda package as a whole.
+Finding about_package(const LibrarySearch& search, Rule rule, std::string message, std::string fix);
+/// "cp313t" for x.cpython-313t-x86_64-linux-gnu.so and x.cp313t-win_amd64.pyd. Empty for any other name.
+std::string abi_in_name(const std::string& inner_path);
+/// not-abi3
+Findings check_stable_abi(const LibrarySearch& search);
+/// torch-unpinned, torch-label
+Findings check_torch(const LibrarySearch& search);
 /// platform-tag
 Findings check_platform_tags(const LibrarySearch& search);
 /// python-tag

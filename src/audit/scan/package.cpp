@@ -10,51 +10,40 @@ namespace {
 constexpr std::string_view conda_index = "info/index.json";
 
 /// One comparison, such as >=12.4 or 13.0.*
-bool clause_admits(std::string_view clause, int major) {
-  const std::size_t start = std::min(clause.find_first_of("0123456789"), clause.size());
-  const std::string_view comparison = trim(clause.substr(0, start));
-  std::string_view digits = clause.substr(start, clause.find_first_not_of("0123456789.", start) - start);
+bool clause_admits(std::string_view clause, const Version& start) {
+  const std::size_t first = std::min(clause.find_first_of("0123456789"), clause.size());
+  const std::string_view comparison = trim(clause.substr(0, first));
+  std::string_view digits = clause.substr(first, clause.find_first_not_of("0123456789.", first) - first);
   if (digits.ends_with('.')) digits.remove_suffix(1);
   const auto bound = Version::parse(digits);
-  if (!bound || comparison == "!=") return true;
-  if (comparison == "<") return Version{{major}} < *bound;
-  if (comparison == "<=") return major <= bound->part(0);
-  return comparison.starts_with('>') ? major >= bound->part(0) : major == bound->part(0);
-}
-
-/// The values of one field in the head of METADATA or WHEEL, which is laid out like a mail's.
-Strings header_values(std::string_view text, const std::string& field) {
-  Strings values;
-  for (const std::string& line : split_exactly(text, '\n')) {
-    if (line.empty() || line == "\r") break;
-    if (lower(line).starts_with(field + ":")) values.emplace_back(trim(line.substr(field.size() + 1)));
-  }
-  return values;
-}
-
-/// NAME[EXTRA,...] (VERSIONS) ; MARKER
-Requirement read_requires_dist(const std::string& line) {
-  const std::string text = lower(line.substr(0, line.find(';')));
-  std::size_t end = std::min(text.find_first_of("[(<>=!~@ "), text.size());
-  Requirement requirement{replace_all(replace_all(text.substr(0, end), "_", "-"), ".", "-")};
-  if (const auto open = text.find('['), close = text.find(']'); open < close && close != std::string::npos) {
-    requirement.extras = split(text.substr(open + 1, close - open - 1), ",");
-    end = close + 1;
-  }
-  requirement.is_url = contains(text, "@");
-  if (!requirement.is_url) requirement.versions = join(split(text.substr(end), "() "), "");
-  requirement.optional = contains(line.substr(text.size()), "extra");
-  return requirement;
+  if (!bound) return true;
+  const auto cut_to = [&](std::size_t count) {
+    Version cut = *bound;
+    cut.parts.resize(std::min(count, start.parts.size()));
+    return cut;
+  };
+  const Version like_start = cut_to(start.parts.size());
+  const std::size_t given = bound->parts.size();
+  const bool is_wildcard = clause.ends_with('*');
+  if (comparison == "!=") return !is_wildcard || given > start.parts.size() || !start.matches(*bound);
+  if (comparison == "<") return start < *bound;
+  if (comparison == "<=") return start <= like_start;
+  if (comparison.starts_with('>')) return start >= like_start;
+  if (comparison == "~=") return start >= like_start && start.matches(cut_to(given - 1));
+  return is_wildcard ? start.matches(cut_to(given)) : start == like_start;
 }
 
 Package read_wheel(std::string_view file_name, const std::string& wheel, const std::string& metadata) {
   Package package{Package::Kind::wheel, join(header_values(metadata, "name"), ""),
                   join(header_values(metadata, "version"), "")};
   for (const std::string& line : header_values(metadata, "requires-dist"))
-    package.requirements.push_back(read_requires_dist(line));
-  package.classifiers = header_values(metadata, "classifier");
+    package.requirements.push_back(read_requirement(line));
+  package.metadata = metadata;
   // The file's name is what pip goes by. WHEEL stands in for a name that has been changed.
   const auto name = WheelName::parse(file_name);
+  package.local =
+      lower(name && contains(name->version, "+") ? name->local_version()
+                                                 : WheelName{.version = package.version}.local_version());
   for (const std::string& tag :
        name ? Strings{name->python + "-" + name->abi + "-" + name->platform} : header_values(wheel, "tag")) {
     const Strings parts = split(lower(tag), "-");
@@ -73,6 +62,7 @@ std::optional<Package> read_conda_index(const std::string& text) {
                     index.value("name", ""),
                     index.value("version", ""),
                     {index.value("subdir", "")}};
+    package.local = lower(WheelName{.version = package.version}.local_version());
     for (const std::string& line : index.value("depends", Strings{})) {
       const Strings words = split(lower(line), " ");  // NAME [VERSIONS [BUILD]]
       if (!words.empty()) package.requirements.push_back({words[0], {}, words.size() > 1 ? words[1] : ""});
@@ -85,10 +75,34 @@ std::optional<Package> read_conda_index(const std::string& text) {
 
 }  // namespace
 
-bool Requirement::admits(int major) const {
+Strings header_values(std::string_view text, const std::string& field) {
+  Strings values;
+  for (const std::string& line : split_exactly(text, '\n')) {
+    if (line.empty() || line == "\r") break;
+    if (lower(line).starts_with(field + ":")) values.emplace_back(trim(line.substr(field.size() + 1)));
+  }
+  return values;
+}
+
+Requirement read_requirement(const std::string& line) {
+  const std::string text = lower(line.substr(0, line.find(';')));
+  std::size_t end = std::min(text.find_first_of("[(<>=!~@ "), text.size());
+  Requirement requirement{replace_all(replace_all(text.substr(0, end), "_", "-"), ".", "-")};
+  if (const auto open = text.find('['), close = text.find(']'); open < close && close != std::string::npos) {
+    requirement.extras = split(text.substr(open + 1, close - open - 1), ",");
+    end = close + 1;
+  }
+  requirement.is_url = contains(text, "@");
+  if (!requirement.is_url) requirement.versions = join(split(text.substr(end), "() "), "");
+  requirement.optional = contains(line.substr(text.size()), "extra");
+  requirement.has_marker = contains(line, ";");
+  return requirement;
+}
+
+bool Requirement::admits(const Version& start) const {
   const auto all_admit = [&](const std::string& clauses) {
     return std::ranges::all_of(split(clauses, ","),
-                               [&](const std::string& clause) { return clause_admits(clause, major); });
+                               [&](const std::string& clause) { return clause_admits(clause, start); });
   };
   return versions.empty() || std::ranges::any_of(split(versions, "|"), all_admit);
 }

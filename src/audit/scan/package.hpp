@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "base/version.hpp"
 
 namespace cuship::audit {
 
@@ -16,12 +17,13 @@ namespace cuship::audit {
 struct Requirement {
   std::string name;  ///< In lower case. A wheel's has `-` for each `_` and `.`.
   Strings extras;
-  std::string versions;   ///< Such as ">=13,<14". Empty: any.
-  bool optional = false;  ///< It is installed only with one of the wheel's own extras.
-  bool is_url = false;    ///< It names a place to download from.
+  std::string versions;     ///< Such as ">=13,<14". Empty: any.
+  bool optional = false;    ///< It is installed only with one of the wheel's own extras.
+  bool is_url = false;      ///< It names a place to download from.
+  bool has_marker = false;  ///< It holds only on some systems or Pythons, or is optional.
 
-  /// Whether some version MAJOR.x satisfies it.
-  bool admits(int major) const;
+  /// Whether some version that starts with `start`, such as 13 or 2.9, satisfies it.
+  bool admits(const Version& start) const;
 };
 
 struct Package {
@@ -34,10 +36,17 @@ struct Package {
   Strings pythons;    ///< A wheel's Python tags, such as cp312 or py3.
   Strings abis;       ///< Such as cp313t, abi3 or none.
   std::vector<Requirement> requirements;
-  Strings classifiers;
+  std::string metadata;  ///< The text of a wheel's METADATA.
+  std::string local;     ///< What follows the plus in the file's name or else in the version, in lower case.
 
   bool is_wheel() const { return kind == Kind::wheel; }
 };
+
+/// The values of one field in the head of METADATA, PKG-INFO or WHEEL. `field` is in lower case.
+Strings header_values(std::string_view text, const std::string& field);
+
+/// NAME[EXTRA,...] (VERSIONS) ; MARKER
+Requirement read_requirement(const std::string& line);
 
 /// Whether read_package() wants the text of this member.
 bool is_package_metadata(std::string_view inner_path);

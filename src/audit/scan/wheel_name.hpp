@@ -20,6 +20,10 @@ struct WheelName {
 
   /// "cu130" for the version 1.0+cu130.
   std::string local_version() const;
+  /// "1.0" for the same.
+  std::string public_version() const { return version.substr(0, version.find('+')); }
+  /// Whether its tags say that it keeps to Python's stable ABI.
+  bool is_abi3() const { return abi.starts_with("abi3"); }
 };
 
 std::string to_string(const WheelName& name);

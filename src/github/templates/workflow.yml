@@ -48,6 +48,9 @@ jobs:
   timings-<%&id%>:
     name: <%name%>
     needs: cuship-<%&platform%>
+<%#when%>
+    if: ${{ <%&.%> }}
+<%/when%>
     continue-on-error: true
 <%>build.yml%>
 <%/timings%>
@@ -68,7 +71,7 @@ jobs:
     name: <%name%>
 <%! After shards, this job compiles whatever they did not deliver. %>
     needs:<%&needs%>
-    if: ${{ !cancelled() }}
+    if: ${{ !cancelled()<%#when%> && <%&.%><%/when%> }}
     outputs:
       cache-bytes: ${{ steps.cuship.outputs.cache-bytes }}
 <%>build.yml%>
@@ -105,7 +108,7 @@ jobs:
 <%#some_may_be_skipped%>
           RESULTS: >-
 <%#results%>
-            ${{ <%#is_own%>needs.<%&id%>.result == 'skipped' && 'success' || <%/is_own%>needs.<%&id%>.result }}
+            ${{ <%#when%>!<%&.%> && 'success' || <%/when%><%#is_own%>needs.<%&id%>.result == 'skipped' && 'success' || <%/is_own%>needs.<%&id%>.result }}
 <%/results%>
 <%/some_may_be_skipped%>
         run: |
@@ -122,6 +125,9 @@ jobs:
     runs-on: ubuntu-24.04
     permissions:
       contents: write
+<%#index%>
+      pages: write
+<%/index%>
 <%#attest%>
       id-token: write
       attestations: write
@@ -179,10 +185,14 @@ jobs:
         uses: <%&uses.download%>
         with:
           name: <%artifact%>
-          path: dist
+          path: variant-<%&number%>
 <%/downloads%>
-      - name: Leave only the wheels
-        run: find dist -type f ! -name '*.whl' -delete
+      - name: Take the files that are for PyPI
+        run: |
+          mkdir dist
+<%#downloads%>
+          mv<%#patterns%> variant-<%&number%>/<%&.%><%/patterns%> dist
+<%/downloads%>
       - id: cuship-pypi
         uses: <%&uses.pypi%>
 <%/pypi%>

@@ -1,0 +1,2 @@
+cuship_library(index USES audit_render)
+cuship_optimise_lightly(cuship_index)
