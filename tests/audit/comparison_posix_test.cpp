@@ -67,6 +67,22 @@ TEST_F(GateComparison, ReadsEveryHeaderThatTheCompilerReads) {
   EXPECT_THAT(gates.findings, IsEmpty());
 }
 
+TEST_F(GateComparison, AsksTheFrontEndAboutAConstantOnlyIfSomethingNamesIt) {
+  int asked = 0;
+  options.memory.put = [&](const std::string&, const std::string&) { ++asked; };
+  const std::string constant =
+      "int first;\n#if __CUDA_ARCH__ >= 800\nconstexpr int most_warps = 48;\n#else\nconstexpr int most_warps "
+      "= 32;\n#endif\n"
+      "#define MOST most_##warps\n";
+  add_file("k.cu", constant + kernel("*o = 1;"));
+  EXPECT_THAT(crossed_by(86), IsEmpty());
+  EXPECT_EQ(asked, 0);
+
+  scratch.write("k.cu", constant + kernel("*o = MOST;"));
+  EXPECT_THAT(crossed_by(86), ElementsAre("k.cu:2 800"));
+  EXPECT_EQ(asked, 1);
+}
+
 TEST_F(GateComparison, FollowsMacrosThatTheToolkitDerivesFromTheArchitecture) {
   for (const std::string& compiler : {std::string("nvcc"), to_text(cuda_12_4() / "bin/nvcc")}) {
     nvcc = compiler;

@@ -1,5 +1,6 @@
 #include "audit/gates/gate_search.hpp"
 
+#include "audit/gates/influences.hpp"
 #include "audit/requests.hpp"
 
 namespace cuship::audit {
@@ -149,6 +150,30 @@ TEST_F(GateSearch, TakesMacrosButNoGatesFromSystemHeaders) {
       "#if __CUDA_ARCH__ == 900\n#define LIB_HOPPER 1\n#endif\n#if __CUDA_ARCH__ >= 700\nint a;\n#endif\n");
   add_unit("k.cu", "#include <lib.h>\n#if LIB_HOPPER\nint b;\n#endif\n", {"-isystem", "vendor"});
   EXPECT_THAT(search(), ElementsAre("k.cu:2 900, 1000"));
+}
+
+TEST_F(GateSearch, ReadsALibraryOnceIfItsMacrosDecideNothingOfTheProjects) {
+  scratch.write("vendor/lib.h",
+                "#include <cuda.h>\n#if __CUDA_ARCH__ >= 900\n#define LIB_HOPPER 1\n#endif\n");
+  add_unit("k.cu", "#include <lib.h>\n#if CUDA_VERSION >= 12000 && __CUDA_ARCH__ >= 800\nint b;\n#endif\n",
+           {"-isystem", "vendor"});
+  EXPECT_THAT(search(), ElementsAre("k.cu:2 800"));
+  EXPECT_THAT(gates.findings, IsEmpty());
+  const auto files_read = [&] { return sources_to_search(group_by_flags(commands, {}).at(0)).files.size(); };
+  EXPECT_EQ(files_read(), 1);
+
+  scratch.write("include/ours.h", "");
+  scratch.write("vendor/lib.h", "#include <ours.h>\n");
+  scratch.write("k.cu", "#include <lib.h>\n#include <ours.h>\n");
+  EXPECT_EQ(files_read(), 3);
+}
+
+TEST_F(GateSearch, CondasPyTorchIsNotTheProjectsAndItsOtherHeadersAre) {
+  scratch.write("env/conda-meta/history", "");
+  for (const char* header : {"env/include/c10/a.h", "env/include/cutlass/a.h"})
+    scratch.write(header, "#if __CUDA_ARCH__ >= 900\nint a;\n#endif\n");
+  add_unit("k.cu", "#include <c10/a.h>\n#include <cutlass/a.h>\n", {"-Ienv/include"});
+  EXPECT_THAT(search(), ElementsAre("env/include/cutlass/a.h:1 900"));
 }
 
 TEST_F(GateSearch, AnInstalledPythonPackageIsNotTheProjects) {

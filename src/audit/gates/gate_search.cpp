@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "audit/gates/device_pass.hpp"
+#include "audit/gates/influences.hpp"
 #include "audit/gates/skeleton.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
@@ -131,7 +132,7 @@ struct GroupGates {
 class GroupSearch {
  public:
   GroupSearch(const CompileGroup& group, const fs::path& source_root, Watching& watching)
-      : group_(group), sources_(read_sources(group)), root_(source_root), watching_(watching) {
+      : group_(group), sources_(sources_to_search(group)), root_(source_root), watching_(watching) {
     watching.touched = sources_.touched;
     watching.ran_commands = false;
   }

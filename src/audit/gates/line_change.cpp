@@ -77,4 +77,12 @@ LineChange change_between(std::string_view one, int one_value, std::string_view 
   return change;
 }
 
+std::string_view constant_defined_by(std::string_view line) {
+  Tokens tokens = tokens_of(line);
+  std::erase(tokens, "static");
+  const bool is_plain = tokens.size() == 6 && tokens[0] == "constexpr" && tokens[3] == "=" &&
+                        parse_integer(tokens[4]) && tokens[5] == ";";
+  return is_plain ? tokens[2] : "";
+}
+
 }  // namespace cuship::audit

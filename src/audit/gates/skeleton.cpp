@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <unordered_map>
 
+#include "audit/gates/influences.hpp"
 #include "cuda/gpus.hpp"
 
 namespace cuship::audit {
@@ -12,38 +12,6 @@ namespace {
 
 using ItemKind = OutlineItem::Kind;
 using Names = std::unordered_set<std::string_view>;
-
-/// The identifiers that can change a conditional's result: those in a condition and, in turn, those in the
-/// bodies of such macros.
-struct Influences {
-  Names names;
-  bool pastes = false;  ///< One of the macros builds names with ##, so any macro may be among them.
-};
-
-Influences influences_in(const SourceSet& sources, const Strings& flags) {
-  std::unordered_multimap<std::string_view, std::string_view> definitions;
-  std::vector<std::string_view> pending;
-  for (const SourceFile& file : sources.files) {
-    for (const OutlineItem& item : file.outline.items) {
-      if (item.kind == ItemKind::macro) definitions.emplace(item.name, item.text);
-      if (item.kind == ItemKind::open || item.kind == ItemKind::branch) pending.emplace_back(item.text);
-      if (item.kind == ItemKind::opaque) pending.emplace_back("__CUDA_ARCH__");
-    }
-  }
-  pending.insert(pending.end(), flags.begin(), flags.end());  // A -D value may name the project's macros.
-  Influences influences;
-  while (!pending.empty()) {
-    const std::string_view text = pending.back();
-    pending.pop_back();
-    influences.pastes = influences.pastes || contains(text, "##");
-    for (const std::string_view name : identifiers_in(text)) {
-      if (!influences.names.insert(name).second) continue;
-      const auto [first, last] = definitions.equal_range(name);
-      for (auto definition = first; definition != last; ++definition) pending.push_back(definition->second);
-    }
-  }
-  return influences;
-}
 
 bool any_name_contains(const Influences& influences, std::initializer_list<std::string_view> parts) {
   for (const std::string_view name : influences.names) {

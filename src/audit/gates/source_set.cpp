@@ -68,14 +68,12 @@ std::vector<SearchFolder> search_folders(const CompileGroup& group, Touched& tou
   }
   std::stable_partition(folders.begin(), folders.end(),
                         [](const SearchFolder& folder) { return !folder.is_system; });
-  // PyTorch names its headers with -I, and they are no more the project's than those under -isystem.
-  for (SearchFolder& folder : folders) folder.is_system |= is_in_python_package(folder.path);
   return folders;
 }
 
 class SourceReader {
  public:
-  explicit SourceReader(const CompileGroup& group) {
+  SourceReader(const CompileGroup& group, SystemHeaders system_headers) : system_headers_(system_headers) {
     folders_ = search_folders(group, set_.touched);
     for (const std::string& name : group.forced_includes) {
       // A header that is not found in these folders is the compiler's or the toolkit's.
@@ -109,7 +107,11 @@ class SourceReader {
     for (const SearchFolder& folder : folders_) {
       const fs::path path = folder.path / relative;
       if (path == except || !is_file(path, set_.touched)) continue;
-      return folder.has_cuda_headers ? std::nullopt : std::optional(add(path, folder.is_system));
+      // PyTorch names its headers with -I, and they are no more the project's than those under -isystem.
+      const bool is_system = folder.is_system || is_in_python_package(path);
+      if (folder.has_cuda_headers || (is_system && system_headers_ == SystemHeaders::leave))
+        return std::nullopt;
+      return add(path, is_system);
     }
     return std::nullopt;
   }
@@ -129,6 +131,7 @@ class SourceReader {
     }
   }
 
+  const SystemHeaders system_headers_;
   std::vector<SearchFolder> folders_;
   std::map<fs::path, std::size_t> indexes_;
   SourceSet set_;
@@ -184,9 +187,20 @@ std::string source_name(const fs::path& file, const fs::path& source_root) {
 }
 
 bool is_in_python_package(const fs::path& path) {
-  return has(path, fs::path("site-packages")) || has(path, fs::path("dist-packages"));
+  fs::path above;
+  for (const fs::path& part : path) {
+    const bool is_torchs =
+        above.filename() == "include" && (part == "torch" || part == "ATen" || part == "c10");
+    if (part == "site-packages" || part == "dist-packages" ||
+        (is_torchs && fs::exists(above.parent_path() / "conda-meta")))
+      return true;
+    above /= part;
+  }
+  return false;
 }
 
-SourceSet read_sources(const CompileGroup& group) { return SourceReader(group).take(); }
+SourceSet read_sources(const CompileGroup& group, SystemHeaders system_headers) {
+  return SourceReader(group, system_headers).take();
+}
 
 }  // namespace cuship::audit

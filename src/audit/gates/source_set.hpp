@@ -37,6 +37,7 @@ Environment environment_with(const Environment& more);
 /// How findings name a file: relative to `source_root` if it lies there.
 std::string source_name(const fs::path& file, const fs::path& source_root);
 
+/// Whether pip has installed the file, or it is a header of conda's PyTorch.
 bool is_in_python_package(const fs::path& path);
 
 struct SourceFile {
@@ -56,7 +57,9 @@ struct SourceSet {
   std::map<fs::path, bool> touched;  ///< Each path that was looked for, and whether it was there.
 };
 
+enum class SystemHeaders { follow, leave };
+
 /// Follows every include, whatever conditional it stands in.
-SourceSet read_sources(const CompileGroup& group);
+SourceSet read_sources(const CompileGroup& group, SystemHeaders system_headers);
 
 }  // namespace cuship::audit

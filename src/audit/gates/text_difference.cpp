@@ -1,5 +1,6 @@
 #include "audit/gates/text_difference.hpp"
 
+#include <array>
 #include "audit/gates/gate_places.hpp"
 #include "audit/gates/line_change.hpp"
 #include "audit/gates/source_set.hpp"
@@ -30,6 +31,22 @@ std::map<SourceLine, int> line_counts(const std::vector<const TextLine*>& text_l
   return counts;
 }
 
+/// Whether `line`, one of `text`'s, is absent or is a whole definition of a constant that neither text uses.
+/// PyTorch has one that changes with nearly every GPU, and to ask the front end would cost two more compiles.
+bool gives_no_code(const TextLine* line, const UnitText& text, const UnitText& other) {
+  if (line == nullptr) return true;
+  const std::string_view name = constant_defined_by(line->text);
+  if (name.empty() || line == text.text_lines().data()) return false;
+  if (const std::string_view before = trim(std::prev(line)->text);
+      before.empty() || !contains(";{}", {&before.back(), 1}))
+    return false;
+  return std::ranges::all_of(std::array{&text, &other}, [&](const UnitText* unit) {
+    return std::ranges::none_of(unit->text_lines(), [&](const TextLine& one) {
+      return contains(one.text, name) && constant_defined_by(one.text) != name;
+    });
+  });
+}
+
 }  // namespace
 
 TextDifference::TextDifference(const UnitText& built, cuda::Arch built_arch, const UnitText& own,
@@ -43,7 +60,9 @@ TextDifference::TextDifference(const UnitText& built, cuda::Arch built_arch, con
     const LineChange change = in_both ? change_between(match.built->text, built_arch.number * 10,
                                                        match.own->text, own_arch.number * 10)
                                       : LineChange::code;
-    if (change == LineChange::none) continue;
+    if (change == LineChange::none ||
+        (gives_no_code(match.built, built, own) && gives_no_code(match.own, own, built)))
+      continue;
     const GatePlace place = in_both                ? tracer.place_of_changed_line(match.own->from)
                             : match.own != nullptr ? tracer.place_of_extra_line(own, match.own->from)
                                                    : tracer.place_of_extra_line(built, match.built->from);
