@@ -46,7 +46,7 @@ struct DeviceCode {
   Strings reused;
   Strings compiled;
   std::optional<std::string> no_fingerprint_reason;  ///< Why only the same text can reuse what was compiled.
-  /// If the text is long: its largest include, the largest include of that, and so on.
+  /// The largest include, the largest include of that, and so on, as far as each is megabytes long.
   std::vector<IncludedText> largest_includes;
 
   bool all_reused() const { return compiled.empty() && !reused.empty(); }

@@ -4,7 +4,8 @@
 
 namespace cuship::launcher {
 
-std::vector<IncludedText> largest_includes(std::string_view text) {
+std::vector<IncludedText> largest_includes(std::string_view text, std::size_t least_bytes) {
+  if (text.size() <= least_bytes) return {};
   constexpr std::size_t most_steps = 6;
   struct OpenFile {
     compiler::LineMarker marker;
@@ -20,7 +21,9 @@ std::vector<IncludedText> largest_includes(std::string_view text) {
     open.pop_back();
     const double share = static_cast<double>(at - done.start) / static_cast<double>(text.size());
     std::vector<IncludedText>& largest = open.back().largest;
-    if (open.size() > most_steps || (!largest.empty() && largest.front().share >= share)) continue;
+    if (open.size() > most_steps || at - done.start <= least_bytes ||
+        (!largest.empty() && largest.front().share >= share))
+      continue;
     largest = std::move(done.largest);
     largest.insert(largest.begin(), {done.marker.file(), share});
   }

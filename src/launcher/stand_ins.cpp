@@ -44,8 +44,7 @@ ProcessResult stand_in_for_cudafe(DeviceTool& tool) {
   const std::string digest = sha256_file(to_path(text));
   tool.report.texts = {digest};
   // CUDA's own headers give every file a megabyte or two.
-  if (const MappedFile mapped(to_path(text)); mapped.bytes().size() > 4'000'000)
-    tool.report.code.largest_includes = largest_includes(mapped.bytes());
+  tool.report.code.largest_includes = largest_includes(MappedFile(to_path(text)).bytes(), 2'500'000);
   const bool makes_id = has(tool.line.words, "--gen_module_id_file");
   const fs::path id_file = to_path(tool.line.value_of("--module_id_file_name"));
   const std::string key = tool.key({"cudafe++", digest, cache::key_of(tool.line.without_overridden_path()),

@@ -17,8 +17,7 @@ std::optional<HeavyHeader> find_heavy_header(const plan::CompilePlan& plan,
     };
     const auto& includes = record.device.largest_includes;
     const auto found = std::ranges::find_if(includes, is_of_a_library);
-    if (record.result == launcher::CacheResult::hit || found == includes.end() || found->share < 0.5)
-      continue;
+    if (record.result == launcher::CacheResult::hit || found == includes.end()) continue;
     const std::size_t folder = found->file.rfind("/include/");
     const std::string name = folder == std::string::npos ? to_text(to_path(found->file).filename())
                                                          : found->file.substr(folder + 9);

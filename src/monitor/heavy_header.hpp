@@ -6,8 +6,8 @@
 
 namespace cuship::monitor {
 
-/// A library's header that is most of the text of some CUDA files. nvcc reads a file once for the host and
-/// once for each architecture, and no reuse of kernels saves that.
+/// A library's header that gives megabytes of text to some CUDA files. nvcc reads a file once for the host
+/// and once for each architecture, and no reuse of kernels saves that.
 struct HeavyHeader {
   std::string name;  ///< As an #include would have it: "torch/extension.h".
   Strings files;     ///< Those that were compiled with it.

@@ -11,9 +11,10 @@ TEST(LargestIncludes, FollowTheHeaderThatGivesMostOfTheText) {
   };
   const std::string ours = included("small.h", std::string(500, 'x'), "ours.h") +
                            included("big.h", std::string(8000, 'x'), "ours.h");
-  const auto chain =
-      launcher::largest_includes("# 0 \"k.cu\"\n" + included("first.h", std::string(1000, 'x'), "k.cu") +
-                                 included("ours.h", ours, "k.cu") + std::string(400, 'x'));
+  const std::string text = "# 0 \"k.cu\"\n" + included("first.h", std::string(1000, 'x'), "k.cu") +
+                           included("ours.h", ours, "k.cu") + std::string(400, 'x');
+  EXPECT_EQ(launcher::largest_includes(text, 8300).size(), 1);
+  const auto chain = launcher::largest_includes(text, 100);
   ASSERT_EQ(chain.size(), 2);
   EXPECT_EQ(chain[0].file, "ours.h");
   EXPECT_EQ(chain[1].file, "big.h");
