@@ -37,6 +37,8 @@ void begin_wheel_build(const plan::CompilePlan& plan, const host::Python& python
   remove_own_subfolder(workspace.wheel_build());
   create_own_subfolder(workspace.wheel_temporaries());
   write_file(workspace.backend_script(), embedded::backend_script().at(0).text);
+  // setuptools names its folder of objects after the Python, and an object's path is part of its key.
+  write_file(workspace.setuptools_settings(), "[build]\nbuild_temp = build/temp\n");
   if (on_windows) return;
   // These are scripts, since through a link Python would not know its virtual environment.
   for (const std::string name : {"python", "python3", "pip", "pip3"}) {

@@ -156,7 +156,7 @@ std::vector<Cause> grouped_by_cause(const std::vector<Recompiled>& recompiled) {
   for (const auto& [file, why] : recompiled) {
     auto cause = std::ranges::find(causes, why, &Cause::why);
     if (cause == causes.end()) cause = causes.insert(cause, {why});
-    cause->files.push_back(file);
+    if (cause->files.empty() || cause->files.back() != file) cause->files.push_back(file);
   }
   std::ranges::stable_sort(causes, std::greater(), [](const Cause& cause) { return cause.files.size(); });
   return causes;

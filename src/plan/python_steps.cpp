@@ -52,6 +52,8 @@ void add_torch_variables(const Plan& plan, const host::Python& python, Environme
   const auto request = cuda::TorchVersion::parse(python.torch_request);
   if (!request) return;
   variables.merge(config::label_variables({}, request->release()));
+  if (build_variable(plan, "DIST_EXTRA_CONFIG").empty())
+    variables["DIST_EXTRA_CONFIG"] = to_text(plan.workspace.setuptools_settings());
   const Strings folders = {plan.variant.build_isolation ? to_text(plan.workspace.build_requirements()) : "",
                            torch && torch->is_added ? to_text(torch->site) : ""};
   if (folders != Strings{"", ""}) variables["PYTHONPATH"] = with_first(plan, "PYTHONPATH", folders);

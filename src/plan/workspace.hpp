@@ -30,6 +30,7 @@ struct Workspace {
   fs::path wheel_temporaries() const { return wheel_build() / "tmp"; }
   fs::path wheel_stage() const { return wheel_build() / "stage"; }
   fs::path backend_script() const { return wheel_build() / "backend.py"; }
+  fs::path setuptools_settings() const { return wheel_build() / "setuptools.cfg"; }
   fs::path build_requirements() const { return wheel_build() / "site-packages"; }
   fs::path log() const { return root / log_name; }
   /// It is there from a build's start to its orderly end.

@@ -24,8 +24,9 @@ TEST(RealTorch, TheExampleGivesALabelledWheelThatRunsWithItsTorchAndAnSdist) {
                           "softclip-1.0.0.tar.gz"));
   EXPECT_THAT(scratch.must_run({"unzip", "-p", "dist/" + built.released()[0], "*/METADATA"}),
               HasSubstr("\nRequires-Dist: torch==2.10.*\n"));
-  EXPECT_THAT(read_file(built.workspace() / "build.log"),
-              HasSubstr("softclip agrees with torch 2.10.0 on cpu"));
+  EXPECT_THAT(
+      read_file(built.workspace() / "build.log"),
+      AllOf(HasSubstr("softclip agrees with torch 2.10.0 on cpu"), HasSubstr("/build/temp/csrc/kernel.o")));
   EXPECT_EQ(built.manifest(scratch)["archives"][0]["torch"], "2.10.0");
 }
 
@@ -129,6 +130,21 @@ TEST_F(Torch, EachTorchFromAnIndexGivesAWheelThatIsHeldToItAndTriedWithIt) {
   const ProcessResult again =
       scratch.cuship({"reproduce", "dist/p-1-v.manifest.json", "--install-toolkit"}, with_cuda_12);
   EXPECT_EQ(again.output, "identical\n") << again.errors;
+}
+
+TEST_F(Torch, TheSummaryNamesTheLibrarysHeaderThatFillsACudaFile) {
+  for (const char* header : {"extension.h", "other.h"})
+    scratch.write(std::string("lib/include/torch/") + header,
+                  "extern const char text[sizeof(\"" +
+                      std::string(header[0] == 'e' ? 3'000'000 : 2'600'000, 'x') + "\") > 0];\n");
+  project.write("ours.h", "#include <torch/other.h>\n#include <torch/extension.h>\n");
+  project.write("k.cu", "#include \"ours.h\"\n__global__ void k(int* p) { *p = 1; }\n");
+  project.matrix("cuda: '12.4', archs: [80], gpus: [A100], command: [nvcc, -arch=sm_80, -I" +
+                 to_text(scratch / "lib/include") + ", -c, k.cu], stage: k.o");
+  const Built built = project.must_build({}, with_cuda_12);
+  EXPECT_THAT(built.messages, ::testing::ContainsRegex(
+                                  "header +torch/extension.h is 4[0-9]% of the text of k.cu, which took"));
+  EXPECT_EQ(built.variant.at("heavy_header").at("files"), Json({"k.cu"}));
 }
 
 TEST_F(Torch, OnlyTheMissingWheelsAreBuiltAndJoinTheRelease) {
