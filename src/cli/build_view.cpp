@@ -72,7 +72,7 @@ std::string outcome_text(const release::Outcome& outcome, bool verbose) {
   }
   if (outcome.heavy_header) rows.push_back({"header", to_string(*outcome.heavy_header)});
   for (const archive::Written& written : outcome.archives) {
-    const bool is_sdist = outcome.plan.variant.releases_sdist() && written.path.extension() == ".gz";
+    const bool is_sdist = outcome.plan.variant.is_sdist(to_text(written.path));
     rows.push_back({written.path.extension() == ".whl" ? "wheel" : (is_sdist ? "sdist" : "archive"),
                     to_text(written.path) + " (" + format_size(written.bytes) + ")"});
   }

@@ -201,6 +201,8 @@ struct Variant {
   Strings with_split_gpus(Strings promised) const;
   bool releases_wheels() const { return has(formats, wheel_format); }
   bool releases_sdist() const { return has(formats, sdist_format); }
+  /// Whether one of its released files is the sdist. A variant that has one packs no other tar.gz.
+  bool is_sdist(std::string_view file) const { return releases_sdist() && file.ends_with(".tar.gz"); }
   bool packs_archives() const { return std::ranges::any_of(formats, is_archive_format); }
   bool runs_on(std::string_view event) const { return when.empty() || has(when, event); }
   /// Each torch with each Python, less those that are excluded.

@@ -76,7 +76,7 @@ Findings check_versions(const config::Matrix& matrix, const manifest::Manifest& 
     if (!has(manifest.archives, file.name, &manifest::Asset::name)) continue;
     if (std::ranges::any_of(for_pypi, [&](const std::string& glob) { return glob_match(glob, file.name); }))
       append(findings, package::check_for_pypi(file.path, true));
-    const bool is_sdist = manifest.variant.releases_sdist() && file.name.ends_with(".tar.gz");
+    const bool is_sdist = manifest.variant.is_sdist(file.name);
     if (!is_sdist && !file.name.ends_with(".whl")) continue;
     const std::string version = split(replace_all(file.name, ".tar.gz", ""), "-").at(1);
     if (!is_same_python_version(version, manifest.version)) {

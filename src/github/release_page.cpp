@@ -49,11 +49,13 @@ std::string rows_of(const manifest::Manifest& manifest, const std::string& part,
                     const audit::Report& coverage, const std::string& downloads) {
   Strings links;
   for (const manifest::Archive& archive : manifest.archives) {
-    if (archive.part == part) links.push_back(download_link(archive.name, downloads));
+    if (archive.part == part && !manifest.variant.is_sdist(archive.name))
+      links.push_back(download_link(archive.name, downloads));
   }
   for (const manifest::Archive& archive : manifest.archives) {
     if (archive.companion && !part.empty()) links.push_back(download_link(archive.name, downloads));
   }
+  if (links.empty()) return {};
   const config::Variant& variant = manifest.variant;
   std::string start =
       fmt::format("| {} | {} {}{}{} | ", join(links, "<br>"), variant.os == Os::windows ? "Windows" : "Linux",
@@ -80,6 +82,10 @@ std::string downloads_section(const ReleaseFiles& release, const std::string& ta
     text += rows_of(manifest, "", manifest.coverage, downloads);
     for (const manifest::Part& part : manifest.parts)
       text += rows_of(manifest, part.name, part.coverage, downloads);
+    for (const manifest::Archive& archive : manifest.archives) {
+      if (manifest.variant.is_sdist(archive.name))
+        text += "| " + download_link(archive.name, downloads) + " | Source, for pip to build | | |\n";
+    }
   }
   for (const ReleaseFile& file : release.files) {
     if (file.is_own) text += "| " + download_link(file.name, downloads) + " | | | |\n";

@@ -262,6 +262,9 @@ TEST_F(Wheels, AnSdistIsReproducibleAndMustHoldWhatTheCompilesRead) {
   EXPECT_EQ(scratch.must_run({"tar", "-tf", "dist/toy-1.tar.gz"}),
             "toy-1/\ntoy-1/PKG-INFO\ntoy-1/a.c\ntoy-1/a.h\n");
   EXPECT_EQ(scratch.cuship({"reproduce", "dist/p-1-v.manifest.json"}).output, "identical\n");
+  EXPECT_THAT(
+      scratch.cuship({"github", "publish", "-m", "project/matrix.yaml", "--tag", "v1", "--dry-run"}).errors,
+      HasSubstr("\n| toy-1.tar.gz | Source, for pip to build | | |\n"));
 
   // An sdist alone, from the real setuptools, which pip can then build.
   fs::remove_all(project.path());
