@@ -205,7 +205,8 @@ std::vector<AxisExpander::Exclusion> AxisExpander::read_exclusions(const YamlNod
   std::size_t count = 0;
   for (const YamlNode& entry : flat_items_of(node)) {
     for (Axis& axis : exclusions.emplace_back(read_axes(entry))) {
-      if ((count += axis.values.size()) > most_exclusions) {
+      count += axis.values.size();
+      if (count > most_exclusions) {
         throw mistake_at(entry, fmt::format("`exclude` is past the limit of {} values", most_exclusions),
                          "split the variant");
       }

@@ -42,6 +42,7 @@ SourceSet sources_to_search(const CompileGroup& group) {
   std::set<fs::path> own_paths;
   for (const SourceFile& file : own.files) own_paths.insert(resolved(file.path));
   std::vector<bool> is_own;
+  is_own.reserve(all.files.size());
   for (const SourceFile& file : all.files) is_own.push_back(own_paths.contains(resolved(file.path)));
 
   const auto is_influence = [&](const OutlineItem& item) {
