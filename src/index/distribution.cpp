@@ -30,8 +30,7 @@ std::optional<Distribution> read_distribution(const fs::path& file) {
   const std::string name = found.name();
   if (!found.is_wheel() && !name.ends_with(".tar.gz")) return std::nullopt;
   archive::read_archive(file, [&](archive::Member& member) {
-    if (glob_match(found.is_wheel() ? "*.dist-info/METADATA" : "*/PKG-INFO", member.entry.name))
-      found.metadata = member.read_all();
+    if (audit::is_core_metadata(member.entry.name, found.is_wheel())) found.metadata = member.read_all();
   });
   if (!found.is_wheel() && found.metadata.empty()) return std::nullopt;
 
@@ -40,9 +39,8 @@ std::optional<Distribution> read_distribution(const fs::path& file) {
         Failure::input,
         {{"index-refused", "pip would not take it from an index, since " + why, fix, {to_text(file)}, name}});
   };
-  const std::string package =
-      config::package_spelling(join(audit::header_values(found.metadata, "name"), ""));
-  const std::string version = join(audit::header_values(found.metadata, "version"), "");
+  const std::string package = config::package_spelling(audit::header_value(found.metadata, "name"));
+  const std::string version = audit::header_value(found.metadata, "version");
   const auto is_plain = [](char c) { return is_letter_or_digit(c) || c == '_'; };
   if (package.empty() || version.empty() || !std::ranges::all_of(package, is_plain))
     throw refusal("it has no metadata with a proper name and version", "build it with `pip wheel`");

@@ -92,8 +92,8 @@ std::string front_page(const fs::path& site) {
     for (const fs::path& project : folders_in(index)) {
       const std::string name = to_text(project.filename());
       // The site may hold other pages than indexes.
-      if (!contains(read_file(project / "index.html"), ".whl") &&
-          !contains(read_file(project / "index.html"), ".tar.gz"))
+      if (const std::string text = read_file(project / "index.html");
+          !contains(text, ".whl") && !contains(text, ".tar.gz"))
         continue;
       Links files = read_links(project / "index.html");
       std::erase_if(files, [](const auto& file) {

@@ -25,7 +25,7 @@ class PypiCheck {
       members_.insert(name);
       unpacked_bytes_ += member.entry.size;
       if (is_wheel_ && glob_match("*.dist-info/RECORD", name)) record_ = member.read_all();
-      if (!glob_match(is_wheel_ ? "*.dist-info/METADATA" : "*/PKG-INFO", name)) return;
+      if (!audit::is_core_metadata(name, is_wheel_)) return;
       metadata_ = member.read_all();
       folder_ = name.substr(0, name.find('/'));
     });
@@ -48,7 +48,7 @@ class PypiCheck {
 
  private:
   Strings values(const std::string& field) const { return audit::header_values(metadata_, field); }
-  std::string value(const std::string& field) const { return join(values(field), ""); }
+  std::string value(const std::string& field) const { return audit::header_value(metadata_, field); }
 
   void refuse(const std::string& what, const std::string& fix) {
     findings_.push_back({"pypi-refused",

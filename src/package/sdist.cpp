@@ -27,8 +27,8 @@ void stage_sdist(const plan::Plan& plan) {
       only_match("*/PKG-INFO", unpacked.path(), "folder with a PKG-INFO in the sdist").parent_path();
   only_match("*", unpacked.path(), "folder at the top of the sdist");
   const std::string metadata = read_file(top / "PKG-INFO");
-  const std::string stem = config::package_spelling(join(audit::header_values(metadata, "name"), "")) + "-" +
-                           join(audit::header_values(metadata, "version"), "");
+  const std::string stem = config::package_spelling(audit::header_value(metadata, "name")) + "-" +
+                           audit::header_value(metadata, "version");
   if (stem.starts_with('-') || stem.ends_with('-') || stem.find_first_of("/\\") != std::string::npos)
     throw Error(Failure::input, "the sdist's PKG-INFO lacks a proper name or version",
                 "give the project both");

@@ -20,8 +20,8 @@ inline constexpr std::string_view archives_placeholder = "${CUSHIP_ARCHIVES}";
 
 /// One program that a build runs.
 struct Step {
-  std::string
-      name;  ///< configure, compile, sdist, requirements, command, stage, before-pack, after-pack or smoke
+  /// It is configure, compile, sdist, requirements, command, stage, before-pack, after-pack or smoke.
+  std::string name;
   Strings argv;
   fs::path folder;
   Environment env;                     ///< Added to the plan's own.

@@ -1,6 +1,7 @@
 #include "audit/gates/text_difference.hpp"
 
 #include <array>
+
 #include "audit/gates/gate_places.hpp"
 #include "audit/gates/line_change.hpp"
 #include "audit/gates/source_set.hpp"

@@ -34,11 +34,9 @@ bool clause_admits(std::string_view clause, const Version& start) {
 }
 
 Package read_wheel(std::string_view file_name, const std::string& wheel, const std::string& metadata) {
-  Package package{Package::Kind::wheel, join(header_values(metadata, "name"), ""),
-                  join(header_values(metadata, "version"), "")};
+  Package package{Package::Kind::wheel, header_value(metadata, "name"), header_value(metadata, "version")};
   for (const std::string& line : header_values(metadata, "requires-dist"))
     package.requirements.push_back(read_requirement(line));
-  package.metadata = metadata;
   // The file's name is what pip goes by. WHEEL stands in for a name that has been changed.
   const auto name = WheelName::parse(file_name);
   package.local =
@@ -82,6 +80,14 @@ Strings header_values(std::string_view text, const std::string& field) {
     if (lower(line).starts_with(field + ":")) values.emplace_back(trim(line.substr(field.size() + 1)));
   }
   return values;
+}
+
+std::string header_value(std::string_view text, const std::string& field) {
+  return join(header_values(text, field), "");
+}
+
+bool is_core_metadata(std::string_view inner_path, bool in_wheel) {
+  return glob_match(in_wheel ? "*.dist-info/METADATA" : "*/PKG-INFO", inner_path);
 }
 
 Requirement read_requirement(const std::string& line) {

@@ -36,14 +36,18 @@ struct Package {
   Strings pythons;    ///< A wheel's Python tags, such as cp312 or py3.
   Strings abis;       ///< Such as cp313t, abi3 or none.
   std::vector<Requirement> requirements;
-  std::string metadata;  ///< The text of a wheel's METADATA.
-  std::string local;     ///< What follows the plus in the file's name or else in the version, in lower case.
+  std::string local;  ///< What follows the plus in the file's name or else in the version, in lower case.
 
   bool is_wheel() const { return kind == Kind::wheel; }
 };
 
 /// The values of one field in the head of METADATA, PKG-INFO or WHEEL. `field` is in lower case.
 Strings header_values(std::string_view text, const std::string& field);
+/// The same for a field that stands once. Empty if it is absent.
+std::string header_value(std::string_view text, const std::string& field);
+
+/// Whether this member is a wheel's METADATA or, in an sdist, its PKG-INFO.
+bool is_core_metadata(std::string_view inner_path, bool in_wheel);
 
 /// NAME[EXTRA,...] (VERSIONS) ; MARKER
 Requirement read_requirement(const std::string& line);
