@@ -153,9 +153,9 @@ TEST(Loadability, APlugInMayCountOnWhatTheProgramLoaded) {
   layout.add("tool", {"libx.so"}, "$ORIGIN");
   layout.add("libx.so");
   layout.add("plugins/libp.so", {"libx.so", "libgomp.so.1", "libexpat.so.1"});
-  EXPECT_THAT(layout.verdicts(), ::testing::UnorderedElementsAre("warning unreachable-library libx.so",
-                                                                 "warning usual-library libgomp.so.1",
-                                                                 "warning usual-library libexpat.so.1"));
+  EXPECT_THAT(layout.verdicts(),
+              ElementsAre("warning unreachable-library libx.so", "warning usual-library libexpat.so.1",
+                          "warning usual-library libgomp.so.1"));
 }
 
 TEST(Loadability, NvrtcNeedsItsBuiltinsAndAnRpathToFindThem) {

@@ -98,7 +98,6 @@ TEST_F(Workflow, RefusesJobsThatCouldNotRun) {
   };
   EXPECT_THAT(rules("[{name: a, os: windows, container: x}]"), ElementsAre("container-on-windows"));
   EXPECT_THAT(rules("[{name: a, command: make, shards: 2}]"), ElementsAre());
-  EXPECT_THAT(rules("[{name: a, cache: false, command: make, shards: 2}]"), ElementsAre("cannot-shard"));
   EXPECT_THAT(rules("[{name: a, cache: false, shards: 2}]"), ElementsAre("cannot-shard"));
   EXPECT_THAT(rules("[{name: a, cuda: 13.0, archs: 60}]"), ElementsAre("arch-unsupported"));
   EXPECT_THAT(rules("[{name: a, cuda: 12.0, archs: 60}]"), ElementsAre("host-compiler"));

@@ -13,7 +13,7 @@ class WindowsBuild : public WindowsWithCuda {
     write("project/width.h",
           "#pragma once\n#if __CUDA_ARCH__ >= 890\n#define WIDE 2\n#else\n#define WIDE 1\n#endif\n");
     write_kernel("");
-    write("project/host.h", "");
+    write("project/host.h", "int first();\n");
     write("project/host.cpp", "#include \"host.h\"\n");
     write_matrix("archs: [80-real, 90-virtual], gpus: ['8.6'], bundle-runtime: true");
   }
@@ -29,7 +29,7 @@ TEST(WindowsNvcc, AgreesWithTheTableOfOptions) {
 }
 
 TEST_F(WindowsBuild, PlansWithWindowsQuotingAndMsvcsDefaults) {
-  const ProcessResult result = cuship({"plan"});
+  const ProcessResult result = cuship({"plan", "-v"});
   ASSERT_EQ(result.exit_code, 0) << result.errors;
   EXPECT_THAT(result.output, HasSubstr("\"-DCMAKE_CUDA_ARCHITECTURES=80-real;90-virtual"));
   EXPECT_THAT(result.output, HasSubstr("-Xcompiler=/EHsc"));
@@ -58,13 +58,17 @@ TEST_F(WindowsBuild, AuditsARealCudaDll) {
 TEST_F(WindowsBuild, GoesFromSourceToAVerifiedZipAndCompilesOnlyWhatAnEditReaches) {
   set("CUSHIP_DEFENDER_EXCLUSIONS", "1");
   set("CUSHIP_FINGERPRINT_ALWAYS", "1");
-  const Json cold = must_build({"--strict"});
+  const ProcessResult first = cuship({"build", "--json", "--strict"});
+  ASSERT_EQ(first.exit_code, 0) << first.errors;
+  const Json cold = parse_json(first.output, "build")["variants"][0];
   EXPECT_EQ(cold["archives"][0]["sha256"], sha256_file(at("dist/demo-1.0.0-win.zip")));
   EXPECT_EQ(cold["cuda_cache"]["misses"], 1);
   EXPECT_EQ(cold["cpp_cache"]["misses"], 1);
   EXPECT_EQ(cold["device_cache"]["compiled"], 2);
   EXPECT_THAT(calls(), HasSubstr("-compress-mode=size"));
-  EXPECT_THAT(calls(), HasSubstr("Add-MpPreference"));
+  EXPECT_THAT(calls(), HasSubstr("-O2|-Ob2|"));  // nvcc.exe hands on both only if it gets them as one word.
+  EXPECT_THAT(split(first.errors, "\n"),
+              Contains(AllOf(HasSubstr("added ExclusionProcess"), HasSubstr("\\cl.exe"))));
   EXPECT_EQ(read_file(at("tools/ExclusionPath")) + read_file(at("tools/ExclusionProcess")), "");
   EXPECT_THAT(read_file(at("dist/demo-1.0.0-win.manifest.json")), HasSubstr("bin/cudart64_12.dll"));
   EXPECT_EQ(cuship({"verify", "dist/demo-1.0.0-win.manifest.json"}).exit_code, 0);
@@ -74,7 +78,7 @@ TEST_F(WindowsBuild, GoesFromSourceToAVerifiedZipAndCompilesOnlyWhatAnEditReache
   const Json after_header = must_build();
   EXPECT_EQ(after_header["cuda_cache"]["hits"], 1);
   EXPECT_EQ(after_header["cpp_cache"]["misses"], 1);
-  EXPECT_THAT(dump(after_header["recompiled"]), HasSubstr("host.h"));
+  EXPECT_THAT(dump(after_header["recompiled"]), HasSubstr("host.h changed"));
 
   write_kernel("int for_the_host() { return 1; }\n");
   const Json after_host_code = must_build();
