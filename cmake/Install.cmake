@@ -24,6 +24,10 @@ cuship_install_completion(bash bash-completion/completions/cuship)
 cuship_install_completion(fish fish/vendor_completions.d/cuship.fish)
 cuship_install_completion(zsh zsh/site-functions/_cuship)
 
+install(CODE "execute_process(COMMAND [[$<TARGET_FILE:cuship>]] help --man
+                              OUTPUT_FILE [[${PROJECT_BINARY_DIR}/cuship.1]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES "${PROJECT_BINARY_DIR}/cuship.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+
 # cuship_static links the objects of the ordinary build again, so it costs seconds.
 set(CUSHIP_STATIC_ZSTD "" CACHE FILEPATH "A libzstd.a with threads; defines the target cuship_static")
 set(CUSHIP_STATIC_CURL "" CACHE FILEPATH "A libcurl.a that needs only OpenSSL; cuship_static needs it too")

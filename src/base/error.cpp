@@ -22,10 +22,10 @@ Findings& with_advice_on_full_disk(Findings& findings) {
       "the disk is full: free some of it, as `cuship cache clear` does, or name a folder on a larger one "
       "with CUSHIP_CACHE_DIR or --out";
   for (Finding& finding : findings) {
+    const std::string message = finding.severity == Severity::error ? lower(finding.message) : "";
     for (const char* words :
          {"no space left on device", "disk quota exceeded", "not enough space on the disk"}) {
-      if (finding.severity == Severity::error && contains(lower(finding.message), words))
-        finding.fix = get_env("GITHUB_ACTIONS") ? on_a_runner : elsewhere;
+      if (contains(message, words)) finding.fix = get_env("GITHUB_ACTIONS") ? on_a_runner : elsewhere;
     }
   }
   return findings;

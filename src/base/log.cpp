@@ -2,12 +2,27 @@
 
 #include "base/quoting.hpp"
 #include "base/redaction.hpp"
-#include "base/stopwatch.hpp"
 
 namespace cuship {
+namespace {
+
+/// Adds a span for `work` to `spans`, also if it throws.
+void time_into(std::vector<Span>& spans, const std::string& name, const std::function<void()>& work) {
+  const double begin = steady_seconds();
+  try {
+    work();
+  } catch (...) {
+    spans.push_back({name, begin, steady_seconds()});
+    throw;
+  }
+  spans.push_back({name, begin, steady_seconds()});
+}
+
+}  // namespace
 
 Log::Log(const fs::path& file, Observer observer, Deadline deadline, ProcessRunner runner)
-    : observer_(std::move(observer)),
+    : path_(file),
+      observer_(std::move(observer)),
       deadline_(deadline),
       runner_(std::move(runner)),
       file_(file, std::ios::binary) {}
@@ -17,20 +32,25 @@ void Log::phase(const std::string& name, const std::function<void()>& work) {
   phase_ = name;
   write("== " + name);
   progress(-1);
-  const Stopwatch clock;
-  const auto add_time = [&] {
-    auto found =
-        std::find_if(times_.begin(), times_.end(), [&](const PhaseTime& time) { return time.name == name; });
-    if (found == times_.end()) found = times_.insert(found, {name});
-    found->seconds += clock.seconds();
-  };
-  try {
-    run_until(deadline_, work);
-  } catch (...) {
-    add_time();
-    throw;
+  time_into(phases_, name, [&] { run_until(deadline_, work); });
+}
+
+std::vector<PhaseTime> Log::times() const {
+  std::vector<PhaseTime> times;
+  for (const Span& phase : phases_) {
+    auto found = std::ranges::find(times, phase.name, &PhaseTime::name);
+    if (found == times.end()) found = times.insert(found, {phase.name});
+    found->seconds += phase.seconds();
   }
-  add_time();
+  return times;
+}
+
+std::string Log::how_to_repeat(const std::string& line) {
+  const fs::path script = path_.parent_path() / (on_windows ? "repeat.cmd" : "repeat.sh");
+  std::ofstream(script, std::ios::binary)
+      << redacted(on_windows ? replace_all(line, "%", "%%") : line) << '\n';
+  return std::string(on_windows ? "to repeat it in a Native Tools prompt: " : "to repeat it: sh ") +
+         native_line({to_text(script)}) + "\n  the full log is " + to_text(path_);
 }
 
 void Log::progress(double fraction, std::string_view detail) const {
@@ -72,7 +92,10 @@ int Log::run(const Command& command, const std::function<void(std::string_view)>
   };
   Command step = command;
   step.leaves_nothing = true;
-  return runner_(step, pass_on).exit_code;
+  int status = 0;
+  time_into(commands_, to_text(to_path(step.argv.at(0)).filename()),
+            [&] { status = runner_(step, pass_on).exit_code; });
+  return status;
 }
 
 }  // namespace cuship

@@ -6,6 +6,7 @@
 #include "cuda/removals.hpp"
 #include "host/compatibility.hpp"
 #include "host/libraries.hpp"
+#include "probe/checkout.hpp"
 
 namespace cuship::build {
 namespace {
@@ -34,8 +35,8 @@ std::string advice_on_missing_library(const plan::CompilePlan& plan, const std::
   if (library != nullptr && plan.variant.uses_cuda) return advice_on_cuda_library(plan, *library);
   if (line.starts_with("CUDA::")) return {};
   if (name == "cuda")
-    return "libcuda comes with the driver: link the toolkit's stub, with CUDA::cuda_driver or "
-           "-L$CUDA_HOME/lib64/stubs";
+    return "libcuda comes with the driver: link the toolkit's stub, with "
+           "`env: {LIBRARY_PATH: \"${CUDA_HOME}/lib64/stubs\"}`";
   return fmt::format(
       "the library {} is missing: install its development package, or name its folder in LIBRARY_PATH under "
       "`env`",
@@ -63,6 +64,16 @@ std::string advice_on_removal(const plan::CompilePlan& plan, const cuda::Removal
                      removal.what,
                      removal.last < Version{{12}} ? "install it with NVIDIA's installer, and " + pin
                                                   : pin + ", and build with --install-toolkit");
+}
+
+/// `line` is CMake's "Could NOT find NAME", or its `provided by "NAME"`.
+std::string advice_on_missing_package(const std::string& line) {
+  const Strings words = split(line, " \"(:");
+  const auto before = std::ranges::find(words, contains(line, "provided by") ? "by" : "find");
+  if (words.end() - before < 2) return {};
+  return fmt::format(
+      "install the development package of {}, or name its prefix in CMAKE_PREFIX_PATH under `env`",
+      before[1]);
 }
 
 std::string advice_on_symptom(const plan::CompilePlan& plan, Symptom symptom, const std::string& line) {
@@ -97,20 +108,56 @@ std::string advice_on_symptom(const plan::CompilePlan& plan, Symptom symptom, co
     case Symptom::old_libstdcxx:
       return "that library needs a newer libstdc++ than this system's: use another build of it, or a newer "
              "system";
+    case Symptom::no_host_compiler:
+      return "nvcc cannot run the host compiler that it was given: name a working one with `host-compiler`, "
+             "which also replaces a -ccbin in the project's own flags";
+    case Symptom::missing_package:
+      return advice_on_missing_package(line);
+    case Symptom::lfs_pointer:
+      return "a file is only a pointer of Git LFS: run `git lfs install` and `git lfs pull`";
     case Symptom::no_cuda_toolset:
       return "this toolkit has no files for Visual Studio's own projects: give CMake -G Ninja";
   }
   return {};
 }
 
+/// A build that misses a file may need any submodule that is not there, and surely needs one that it names.
+std::string advice_on_checkout(const plan::CompilePlan& plan, const std::string& message, bool only_if_sure) {
+  Strings absent = probe::absent_submodules(plan.source);
+  const Strings words = split(lower(message), " \n/\\\"'`:(),<>");
+  const auto is_named = [&](const std::string& folder) {
+    return has(words, lower(to_text(to_path(folder).filename())));
+  };
+  const bool is_sure = std::ranges::any_of(absent, is_named);
+  if (!is_sure && only_if_sure) return {};
+  if (!is_sure &&
+      std::ranges::none_of(Strings{"No such file", "No rule to make", "not find", "not exist", "not found"},
+                           [&](const std::string& sign) { return contains(message, sign); }))
+    return {};
+  if (is_sure) std::erase_if(absent, std::not_fn(is_named));
+  if (!absent.empty()) {
+    return fmt::format("{}the checkout lacks the submodule {}: {}; ", is_sure ? "" : "the cause may be that ",
+                       first_few(absent, 3),
+                       probe::repository_around(plan.source)
+                           ? "run `git submodule update --init --recursive`"
+                           : "a download of the source has none, so use `git clone --recursive`");
+  }
+  return probe::is_sparse_checkout(plan.source)
+             ? "the checkout is sparse: run `git sparse-checkout disable`; "
+             : "";
+}
+
 }  // namespace
 
 std::string advice_on(const plan::CompilePlan& plan, const compiler::Diagnosis& diagnosis) {
+  const std::string message = join(diagnosis.excerpt(), "\n");
+  // A package that is not found may be meant to come from a submodule.
+  if (std::string advice = advice_on_checkout(plan, message, true); !advice.empty()) return advice;
   for (const auto& [symptom, line] : diagnosis.symptoms()) {
     if (const std::string advice = advice_on_symptom(plan, symptom, line); !advice.empty())
       return advice + "; ";
   }
-  return {};
+  return advice_on_checkout(plan, message, false);
 }
 
 }  // namespace cuship::build

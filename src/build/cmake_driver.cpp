@@ -6,6 +6,7 @@
 #include "build/driver.hpp"
 #include "build/schedule.hpp"
 #include "launcher/module_name.hpp"
+#include "launcher/shard_share.hpp"
 
 namespace cuship::build {
 namespace {
@@ -59,7 +60,7 @@ class CmakeDriver : public BuildDriver {
       if (!has(owners, shard.index)) continue;
       objects.push_back(object);
       if (std::ranges::count(owners, shard.index) < std::ssize(owners))
-        share.objects[to_text((folder / to_path(object)).lexically_normal())] = std::move(owners);
+        share.objects[launcher::full_path_of(folder, object)] = std::move(owners);
     }
     runner_.log.say(fmt::format(
         "shard {} of {} has {} of {}{}, split by {}", shard.index, shard.count, objects.size(),
@@ -78,10 +79,23 @@ class CmakeDriver : public BuildDriver {
     // With threads there are more slots than jobs, and an nvcc that has no stand-ins takes only one.
     if (order_matters && parallelism.nvcc_threads == 1 && slots_can_bound(plan_))
       order = {longest_first(estimate_costs(commands_, measured, plan_.workspace.build())), ninja_file_};
+    runner_.forecast = {of_this_build(measured), plan::passes_of(plan_)};
     runner_.run(step_, std::bind_front(&CmakeDriver::clear_after_kill, this), std::move(order));
   }
 
  private:
+  /// Leaves out the objects that are no longer built, or that other shards build.
+  plan::Measurements of_this_build(const plan::Measurements& measured) const {
+    if (runs_nvcc_by_itself_) return plan_.is_shard ? plan::Measurements{} : measured;
+    plan::Measurements own;
+    for (const compiler::CompileCommand& command : commands_) {
+      const auto known = measured.compiles.find(command.output);
+      if (known != measured.compiles.end() && (!plan_.is_shard || has(step_.argv, command.output)))
+        own.compiles.insert(*known);
+    }
+    return own;
+  }
+
   /// The number of architectures of each object whose nvcc gets the stand-ins.
   std::map<std::string, int> shareable_archs() const {
     std::map<std::string, int> archs;

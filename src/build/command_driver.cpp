@@ -23,7 +23,8 @@ class CommandDriver : public BuildDriver {
     return true;
   }
 
-  void compile(const plan::Measurements& /*measured*/) override {
+  void compile(const plan::Measurements& measured) override {
+    if (!plan_.is_shard) runner_.forecast = {measured, plan::passes_of(plan_)};
     if (plan_.variant.pythons.empty()) return run_steps(plan_.compile, plan_.compile.size());
     const std::vector<plan::Step> sdist =
         steps_where([](const plan::Step& step) { return step.name == "sdist"; });

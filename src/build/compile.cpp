@@ -2,39 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "build/advice.hpp"
+#include "build/activity.hpp"
+#include "build/failed_run.hpp"
 #include "build/progress.hpp"
-#include "compiler/diagnosis.hpp"
 #include "launcher/queue.hpp"
 #include "launcher/shard_share.hpp"
-#include "monitor/compile_names.hpp"
 #include "plan/commands.hpp"
 #include "plan/interception.hpp"
 
 namespace cuship::build {
 namespace {
-
-/// One run of the build tool that did not succeed.
-struct FailedRun {
-  Command command;
-  std::string build;  ///< "the build for Python 3.12", if it was a Python's.
-  int status = 0;
-  compiler::Diagnosis diagnosis;
-  std::optional<launcher::CompileRecord> compile;  ///< The compile that failed, if it was one.
-
-  /// Any script can print anything, so words count only along with a compile or a job that failed.
-  bool killed() const {
-    return (diagnosis.out_of_memory() && (compile || diagnosis.has_failed_job())) ||
-           compiler::is_kill_status(status) || (compile && compiler::is_kill_status(compile->exit_code));
-  }
-
-  std::string subject(const plan::CompilePlan& plan) const {
-    if (compile && !compile->source.empty()) return "compiling " + monitor::source_name(plan, *compile);
-    if (!build.empty() && diagnosis.failed_output().empty()) return build;
-    return diagnosis.failed_output().empty() ? "`" + command.argv.at(0) + "`"
-                                             : "making " + diagnosis.failed_output();
-  }
-};
 
 /// Each waits as a small process, so their number has a limit.
 constexpr std::size_t most_queued_compiles = 200;
@@ -48,9 +25,9 @@ bool names_an_output(const std::string& names, std::string_view ninja_file) {
   });
 }
 
-std::optional<FailedRun> run_build_tool(const StepRunner& runner, const plan::Step& step,
+std::optional<FailedRun> run_build_tool(StepRunner& runner, const plan::Step& step,
                                         const CompileOrder& order) {
-  const auto& [plan, interception, launcher, parallelism, log] = runner;
+  auto& [plan, interception, launcher, parallelism, log, forecast] = runner;
   std::vector<fs::path> objects;
   for (const std::string& object : order.objects) objects.push_back(plan.workspace.build() / to_path(object));
   launcher::open_queue(launcher, objects);
@@ -60,6 +37,7 @@ std::optional<FailedRun> run_build_tool(const StepRunner& runner, const plan::St
                     step.python ? "the build for " + step.python->title() : ""};
   if (step.name == "sdist") failure.build = "the build of the sdist";
   Progress progress(plan, launcher, log);
+  const ActivityWatch activity(plan, launcher, forecast, log.observer());
   bool is_closed = false;
   const auto read = [&](std::string_view line) {
     const std::string& failed = failure.diagnosis.failed_output();
@@ -77,47 +55,8 @@ std::optional<FailedRun> run_build_tool(const StepRunner& runner, const plan::St
       log.run(plan::command_for(plan, interception.applied_to(plan::with_jobs(step, started))), read);
   progress.finish();
   if (failure.status == 0) return std::nullopt;
-  const std::string& output = failure.diagnosis.failed_output();
-  for (launcher::CompileRecord& record : launcher::read_records(launcher.records())) {
-    const bool is_it = output.empty() || replace_all(record.output, "\\", "/") == output;
-    if (record.exit_code != 0 && is_it && (!failure.compile || !record.source.empty()))
-      failure.compile = std::move(record);
-  }
+  failure.compile = failed_compile(plan, launcher, failure.diagnosis);
   return failure;
-}
-
-Error compile_error(const plan::CompilePlan& plan, const launcher::LauncherSettings& launcher,
-                    const FailedRun& failure) {
-  Command repeat = failure.command;
-  if (failure.compile) {
-    repeat = {.argv = failure.compile->argv, .folder = failure.compile->folder};
-    for (const char* name : compiler::nvcc_variables) {
-      if (plan.env.contains(name)) repeat.env[name] = plan.env.at(name);
-    }
-  }
-  std::string excerpt = join(failure.diagnosis.excerpt(), "\n  ");
-  for (const auto& [real, alias] : launcher.aliases) {
-    const std::string printed = to_text(to_path(alias).lexically_relative(repeat.folder));
-    if (printed.starts_with("..")) excerpt = replace_all(excerpt, printed + "/", real + "/");
-  }
-  const Rule rule = failure.killed()
-                        ? Rule("out-of-memory")
-                        : (failure.diagnosis.symptoms().contains(compiler::Symptom::link_overflow)
-                               ? Rule("link-overflow")
-                               : Rule("compile-failed"));
-  Finding finding{rule, failure.subject(plan) + " failed" + (excerpt.empty() ? "" : ":\n  " + excerpt),
-                  plan::how_to_repeat(plan, repeat), failure.diagnosis.location()};
-  if (!finding.location.file.empty()) {
-    finding.location.file = to_text(monitor::real_path(launcher, repeat.folder, finding.location.file));
-  }
-  if (failure.killed()) {
-    finding.message =
-        failure.subject(plan) + " was killed, most likely for want of memory, even as the only job";
-    finding.fix = "use a machine with more memory, add swap, or split the file; " + finding.fix;
-  } else {
-    finding.fix = advice_on(plan, failure.diagnosis) + finding.fix;
-  }
-  return {Failure::system, {finding}};
 }
 
 /// A shard gives the build empty objects for the files of other shards.
@@ -166,7 +105,7 @@ void StepRunner::run(const plan::Step& step, const BeforeRetry& before_retry, Co
       return log.say(
           "the command failed after its compiles, as it may in a shard, which lacks the other shards' code");
     if (!failure->killed() || parallelism.compiles_at_once() == 1)
-      throw compile_error(plan, launcher, *failure);
+      throw compile_error(plan, launcher, *failure, log);
     log.check({halve_parallelism(parallelism, failure->subject(plan))});
     before_retry(failure->diagnosis.failed_output());
   }

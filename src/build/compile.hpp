@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/log.hpp"
+#include "build/forecast.hpp"
 #include "launcher/compile_record.hpp"
 #include "launcher/settings.hpp"
 #include "monitor/interception.hpp"
@@ -30,6 +31,7 @@ struct StepRunner {
   /// It starts as planned. The project may ask nvcc for threads of its own, and a compile may be killed.
   plan::Parallelism& parallelism;
   Log& log;
+  Forecast forecast;
 };
 
 /// A note if a `command` took long, `seconds` in all, and left its jobs unused.

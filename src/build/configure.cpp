@@ -19,9 +19,11 @@ namespace {
 Strings unwrapped_message(Strings::const_iterator line, Strings::const_iterator end) {
   Strings message;
   bool is_in_paragraph = false;
+  bool is_in_stack = false;
   for (; line != end; ++line) {
     if (!message.empty() && (line->starts_with("CMake ") || line->starts_with("-- "))) break;
-    const bool is_wrapped = line->find_first_not_of(' ') == 2;
+    is_in_stack = is_in_stack || line->starts_with("Call Stack");
+    const bool is_wrapped = line->find_first_not_of(' ') == 2 && !is_in_stack;
     if (is_wrapped && is_in_paragraph) {
       message.back() += line->substr(1);
     } else if (!trim(*line).empty()) {
@@ -32,6 +34,21 @@ Strings unwrapped_message(Strings::const_iterator line, Strings::const_iterator 
   return message;
 }
 
+/// The innermost place of a message's heading and call stack that lies in the project, or else the first.
+Location place_in(const plan::Plan& plan, const Strings& message) {
+  Location first;
+  for (const std::string& line : message) {
+    const std::string place(trim(replace_all(line.substr(0, line.rfind(" (")), "CMake Error at ", "")));
+    const auto number = parse_integer(place.substr(place.rfind(':') + 1));
+    if (!number || !has(place, ':') || !contains(line, " (")) continue;
+    const fs::path file = plan.source / to_path(place.substr(0, place.rfind(':')));
+    const Location location{to_text(file), static_cast<int>(*number)};
+    if (is_within(file, plan.source)) return location;
+    if (first.file.empty()) first = location;
+  }
+  return first;
+}
+
 /// CMake's first error with its explanation, or else the end of its output. Where that quotes a long run of a
 /// compiler, only the compiler's error follows its first lines.
 Finding configure_error(const plan::Plan& plan, const Strings& lines) {
@@ -40,6 +57,12 @@ Finding configure_error(const plan::Plan& plan, const Strings& lines) {
   if (first == lines.end()) first -= std::min<std::ptrdiff_t>(10, std::ssize(lines));
   Strings shown = unwrapped_message(first, lines.end());
   std::erase_if(shown, [](const std::string& line) { return trim(line).starts_with("#$"); });  // nvcc -v
+  const auto stack =
+      std::ranges::find_if(shown, [](const std::string& line) { return line.starts_with("Call Stack"); });
+  Strings places(stack, shown.end());
+  if (!shown.empty() && shown.front().starts_with("CMake Error at "))
+    places.insert(places.begin(), shown.front());
+  shown.erase(stack, shown.end());
   compiler::Diagnosis diagnosis;
   for (std::size_t i = 1; i < shown.size(); ++i) diagnosis.read(trim(shown[i]));
   if (shown.size() > 25) {
@@ -49,17 +72,8 @@ Finding configure_error(const plan::Plan& plan, const Strings& lines) {
       shown.push_back("  " + line);
     }
   }
-  Finding finding{"configure-failed", "CMake could not configure the project:\n  " + join(shown, "\n  "),
-                  advice_on(plan, diagnosis)};
-  constexpr std::string_view lead = "CMake Error at ";
-  if (first != lines.end() && first->starts_with(lead)) {
-    const std::string place = first->substr(lead.size(), first->rfind(" (") - lead.size());
-    const auto colon = place.rfind(':');
-    const auto line = parse_integer(place.substr(colon + 1));
-    if (line)
-      finding.location = {to_text(plan.source / to_path(place.substr(0, colon))), static_cast<int>(*line)};
-  }
-  return finding;
+  return {"configure-failed", "CMake could not configure the project:\n  " + join(shown, "\n  "),
+          advice_on(plan, diagnosis), place_in(plan, places)};
 }
 
 /// The matrix's own options among those that CMake says the project never read.
@@ -100,7 +114,7 @@ std::vector<compiler::CompileCommand> configure(const plan::Plan& plan, Log& log
   });
   if (status != 0) {
     Finding finding = configure_error(plan, lines);
-    if (!plan.options.is_scratch) finding.fix += plan::how_to_repeat(plan, command);
+    if (!plan.options.is_scratch) finding.fix += log.how_to_repeat(plan::line_to_repeat(plan, command));
     throw Error(Failure::system, {finding});
   }
   log.check(unused_options(lines, plan.variant));
@@ -114,9 +128,14 @@ std::vector<compiler::CompileCommand> configure(const plan::Plan& plan, Log& log
     return compile.output.find_first_of(" \"'$") == std::string::npos && !needed.contains(compile.output);
   });
   for (compiler::CompileCommand& compile : commands) {
-    if (compile.is_cuda()) compile.argv = compiler::with_archs(compile.argv, plan.forced_archs);
+    if (compile.is_cuda()) compile.argv = as_forced(plan, compile.argv);
   }
   return commands;
+}
+
+Strings as_forced(const plan::CompilePlan& plan, const Strings& argv) {
+  return compiler::with_host_compiler(compiler::with_archs(argv, plan.forced_archs),
+                                      plan.forced_host_compiler);
 }
 
 std::string needed_commands(const plan::Plan& plan) {

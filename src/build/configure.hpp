@@ -23,4 +23,7 @@ bool has_custom_commands(std::string_view ninja_file);
 /// Whether it runs any before or after a link.
 bool has_link_commands(std::string_view ninja_file);
 
+/// A CUDA compile as the launcher will run it: with the list and the host compiler that the plan forces.
+Strings as_forced(const plan::CompilePlan& plan, const Strings& argv);
+
 }  // namespace cuship::build

@@ -23,21 +23,26 @@ void Progress::read(std::string_view line) {
   const auto named =
       std::ranges::find_if(unreported_, [&](const auto& item) { return text.ends_with(" " + item.first); });
   if (fraction && named != unreported_.end()) {
-    log_.progress(*fraction, fmt::format("{} ({})", line, named->second.how));
+    report(*fraction, fmt::format("{} ({})", line, named->second.how));
     unreported_.erase(named);
   } else if (plan_.variant.build_kind() == config::BuildKind::command) {
     finish();
     log_.progress(fraction.value_or(-1), line);
   } else if (fraction) {
-    log_.progress(*fraction, line);
+    report(*fraction, line);
   }
 }
 
 void Progress::finish() {
   take_new_records();
   for (const auto& [object, compile] : unreported_)
-    log_.progress(-1, fmt::format("{} ({})", compile.source, compile.how));
+    report(-1, fmt::format("{} ({})", compile.source, compile.how));
   unreported_.clear();
+}
+
+void Progress::report(double fraction, std::string_view step) const {
+  log_.progress(fraction, step);
+  if (log_.observer().step_done) log_.observer().step_done(step);
 }
 
 void Progress::take_new_records() {

@@ -25,6 +25,7 @@ class Progress {
     std::string how;  ///< Such as "cached".
   };
 
+  void report(double fraction, std::string_view step) const;
   void take_new_records();
 
   const plan::CompilePlan& plan_;

@@ -16,10 +16,6 @@ std::int64_t guess_cost(const compiler::CompileCommand& command, const fs::path&
   return (15'000 + bytes / 2) * std::ssize(compiler::device_passes_of(command.argv));
 }
 
-std::string full_path(const fs::path& folder, const std::string& file) {
-  return to_text((folder / to_path(file)).lexically_normal());
-}
-
 }  // namespace
 
 Costs estimate_costs(const std::vector<compiler::CompileCommand>& commands,
@@ -93,7 +89,7 @@ launcher::ShardShare share_of_unlisted(const Deal& deal, const plan::Measurement
   std::map<std::string, int> shareable;
   Costs objects;
   for (const auto& [object, cost] : timings.compiles) {
-    const std::string path = full_path(build_folder, object);
+    const std::string path = launcher::full_path_of(build_folder, object);
     objects[path] = cost.milliseconds;
     if (cost.cuda) shareable[path] = archs;
   }
@@ -115,8 +111,8 @@ launcher::ShardShare share_of_unlisted(const Deal& deal, const plan::Measurement
   // The build for a later Python finds a file's kernels in the shard that has compiled them.
   for (const auto& [object, cost] : timings.compiles) {
     if (!cost.source.empty())
-      share.objects.emplace(full_path(source_folder, cost.source),
-                            share.objects.at(full_path(build_folder, object)));
+      share.objects.emplace(launcher::full_path_of(source_folder, cost.source),
+                            share.objects.at(launcher::full_path_of(build_folder, object)));
   }
   return share;
 }

@@ -32,11 +32,13 @@ void blame_toolchain(const plan::CompilePlan& plan, const Error& failure) {
   compiler::Diagnosis diagnosis;
   const ProcessResult result = run(command, [&](std::string_view line) { diagnosis.read(line); });
   if (result.ok()) return;
-  Findings both = {
-      {"toolchain-failed",
-       "a trivial file does not compile with this toolchain:\n  " + join(diagnosis.excerpt(), "\n  "),
-       advice_on(plan, diagnosis) + "run `cuship doctor`; " + plan::how_to_repeat(plan, command)}};
-  append(both, failure.findings());
+  const Strings excerpt = diagnosis.excerpt();
+  Findings both = {{"toolchain-failed",
+                    "a trivial file does not compile with this toolchain:\n  " + join(excerpt, "\n  "),
+                    advice_on(plan, diagnosis) + "run `cuship doctor`"}};
+  // The project's own failure is added only if it says something else.
+  if (excerpt.empty() || !contains(failure.findings().front().message, excerpt.front()))
+    append(both, failure.findings());
   throw Error(Failure::system, both);
 }
 

@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/github_step.hpp"
 #include "cli/plan_options.hpp"
+#include "cli/progress_view.hpp"
 #include "config/events.hpp"
 #include "github/jobs.hpp"
 #include "github/release_identity.hpp"
@@ -100,6 +101,7 @@ int run_build(const Arguments& arguments) {
   const config::Matrix matrix = matrix_to_plan(arguments);
   const plan::Options planned = read_plan_options(arguments, matrix);
   release::BuildOptions options = build_options(arguments, planned);
+  const auto trace = output_file(arguments, "--trace");
   probe::Prober prober(matrix.project);
   if (const auto tag = github::tag_of_run()) {
     const Findings wrong = github::check_required_tag(matrix, *tag, prober.source().version);
@@ -121,7 +123,6 @@ int run_build(const Arguments& arguments) {
     options.for_pypi = github::pypi_files(matrix, variant);
     const release::Outcome& outcome =
         outcomes.emplace_back(build_one(prober, *work.variant, planned, options, arguments));
-    show_live("");
     say(outcome_text(outcome, arguments.flag("--verbose")));
     say(arguments.flag("--verbose") ? errors_in(outcome.findings) : folded(errors_in(outcome.findings)));
     if (outcome.failure) status = std::max(status, static_cast<int>(*outcome.failure));
@@ -134,6 +135,11 @@ int run_build(const Arguments& arguments) {
     append(findings, failures);
   }
   report_builds(outcomes);
+  if (trace) {
+    std::vector<monitor::Timeline> timelines;
+    std::ranges::transform(outcomes, std::back_inserter(timelines), &release::Outcome::timeline);
+    write_named_file(*trace, monitor::chrome_trace(timelines));
+  }
   if (arguments.flag("--json")) {
     print(dump({{"schema", 1},
                 {"variants", documents},
@@ -160,7 +166,9 @@ Subcommand build_command() {
             "Stop after this long, as in 5h30m; the next run goes on from the cache"},
            {"--prune-cache", "", "At the end, drop the cache entries that no variant used"},
            {"--strict", "", "Fail on warnings too"},
-           {"-v,--verbose", "", "Show all that the tools print, and each finding by itself"},
+           trace_option(),
+           {"-v,--verbose", "",
+            "Show all that the tools print, the audit's tables, and each finding by itself"},
            json_option()}),
       {"cuship build", "cuship build linux-x64-cuda-12.4 --install-toolkit --out release",
        "cuship build linux-x64-cuda-13.0 --shard 2/8 --out shards",

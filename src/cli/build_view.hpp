@@ -1,20 +1,16 @@
 #pragma once
 
-// How `build`, `exec` and `reproduce` show a running build and its outcome.
-
-#include <string>
+// The summary of a build, for people.
 
 #include "release/outcome.hpp"
 
 namespace cuship::cli {
 
-/// A live line on a terminal, and plain lines elsewhere. `verbose` passes on all that the tools print.
-Observer console_observer(const std::string& variant, bool verbose);
+/// Rows for columns(): the hits, and why files were compiled. Empty if nothing went through a cache.
+std::vector<Strings> cache_rows(const monitor::CacheUse& use, const std::optional<plan::CachePlan>& cache,
+                                bool verbose);
 
-/// The hit rates, and the files that were compiled, by cause. None if there was no cache or no compile.
-std::vector<Strings> cache_rows(const monitor::CacheUse& use, const std::optional<plan::CachePlan>& cache);
-
-/// Coverage, time by phase, the cache, and the files written.
+/// A few lines on the files, the GPUs, the time and the cache. `verbose` adds the audit's tables.
 std::string outcome_text(const release::Outcome& outcome, bool verbose);
 
 }  // namespace cuship::cli

@@ -46,6 +46,13 @@ Error bad_value(const std::string& option, const std::string& value, const std::
   return {Failure::input, fmt::format("{} cannot be '{}'", option, value), "give " + example};
 }
 
+std::optional<fs::path> output_file(const Arguments& arguments, const std::string& option) {
+  const auto name = arguments.value(option);
+  if (name && (name->empty() || fs::is_directory(to_path(*name))))
+    throw Error(Failure::input, option + " names a folder", "give a file", {*name});
+  return name ? std::optional(to_path(*name)) : std::nullopt;
+}
+
 void recover_releases(const Strings& paths) {
   const Findings findings = manifest::recover_release_folders(paths);
   if (has_errors(findings)) throw Error(Failure::check, findings);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
 
@@ -69,12 +70,24 @@ inline Option no_cache_option() {
   return {"--no-cache", "", "Compile everything, without the compiler cache"};
 }
 
+inline Option trace_option() {
+  return {"--trace", "FILE", "Write when each file, architecture and step ran, as a trace for Perfetto"};
+}
+
+/// The file that an option names for a command to write at its end. Throws at once if that is a folder.
+std::optional<fs::path> output_file(const Arguments& arguments, const std::string& option);
+
 inline std::optional<int> job_count(const Arguments& arguments) {
   return arguments.integer("--jobs", 1, 4096);
 }
 inline std::string matrix_path(const Arguments& arguments) {
   return arguments.value("--matrix").value_or("configs/matrix.yaml");
 }
+
+inline constexpr const char* program_summary =
+    "Builds CUDA releases from a matrix, and proves which GPUs they run on.";
+inline constexpr const char* exit_statuses =
+    "0 done, 1 a check failed, 2 bad usage or input, 3 a tool or the system failed.";
 
 /// Every command, in the order that help lists them.
 std::vector<Subcommand> all_commands();

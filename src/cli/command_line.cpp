@@ -75,12 +75,12 @@ std::string usage_hint(const std::vector<Subcommand>& commands, const Strings& w
 }  // namespace
 
 int run_command_line(const std::vector<Subcommand>& commands, const Strings& words) {
-  CLI::App app("Builds CUDA releases from a matrix, and proves which GPUs they run on.", "cuship");
-  app.set_version_flag(
-      "--version", "cuship " + std::string(program_version()) + " (" + std::string(program_commit()) + ")");
+  CLI::App app(program_summary, "cuship");
+  app.set_version_flag("-V,--version", "cuship " + std::string(program_version()) + " (" +
+                                           std::string(program_commit()) + ")");
   app.require_subcommand(0, 1);
   app.allow_windows_style_options(false);
-  app.footer("Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 a tool or the system failed.");
+  app.footer(std::string("Exit status: ") + exit_statuses);
   for (const Subcommand& command : commands) declare(app, command);
   try {
     app.parse(Strings(words.rbegin(), words.rend()));

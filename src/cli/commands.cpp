@@ -18,6 +18,8 @@ Subcommand reproduce_command();
 Subcommand github_command();
 Subcommand doctor_command();
 Subcommand toolkit_command();
+Subcommand explain_command();
+Subcommand help_command();
 Subcommand completions_command();
 
 std::vector<Subcommand> all_commands() {
@@ -37,6 +39,8 @@ std::vector<Subcommand> all_commands() {
   commands.push_back(github_command());
   commands.push_back(doctor_command());
   commands.push_back(toolkit_command());
+  commands.push_back(explain_command());
+  commands.push_back(help_command());
   commands.push_back(completions_command());
   return commands;
 }

@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "config/matrix.hpp"
+#include "cuda/gpus.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -57,8 +58,27 @@ Strings variant_names_in(const std::string& matrix) {
   return names;
 }
 
+/// The values that an option or a positional argument can have, where those are known.
+Strings values_of(const std::string& name, const Arguments& arguments) {
+  if (name == "VARIANT" || name == "--variant") return variant_names_in(matrix_path(arguments));
+  if (name == "--profile") return config::profile_names(to_path(matrix_path(arguments)));
+  if (name == "--gpus") return cuda::gpu_spellings();
+  if (name == "SHELL") return completion_shells();
+  Strings rules;
+  for (const rule_table::Row& row : rule_table::rows) {
+    if (!row.name.empty() &&
+        (name == "RULE" || (name == "--accept" && (row.traits & rule_table::acceptable) != 0)))
+      rules.emplace_back(row.name);
+  }
+  return rules;
+}
+
 /// Everything that may follow the words `typed`.
-Strings possible_words(const Strings& typed, bool wants_option) {
+Strings possible_words(Strings typed, bool wants_option) {
+  // bash makes a word of the equals sign in --gpus=A100.
+  std::erase(typed, "=");
+  const bool wants_command = !typed.empty() && typed.front() == "help" && !wants_option;
+  if (wants_command) typed.erase(typed.begin());
   Subcommand command{.children = all_commands()};
   Arguments arguments;
   for (std::size_t i = 0; i < typed.size(); ++i) {
@@ -68,7 +88,7 @@ Strings possible_words(const Strings& typed, bool wants_option) {
     for (const Option& option : command.options) {
       const Strings names = split(option.names, ",");
       if (option.value.empty() || !option.names.starts_with('-') || !has(names, typed[i])) continue;
-      if (++i == typed.size()) return {};  // The option's value is being typed.
+      if (++i == typed.size()) return values_of(names.back(), arguments);
       arguments.given[names.back()] = {typed[i]};
       break;
     }
@@ -78,10 +98,8 @@ Strings possible_words(const Strings& typed, bool wants_option) {
   for (const Option& option : command.options) {
     if (wants_option) {
       words.push_back(split(option.names, ",").back());
-    } else if (option.names == "VARIANT") {
-      return variant_names_in(matrix_path(arguments));
-    } else if (option.names == "SHELL") {
-      return completion_shells();
+    } else if (!option.names.starts_with('-') && !wants_command) {
+      std::ranges::move(values_of(option.names, arguments), std::back_inserter(words));
     }
   }
   return words;
@@ -93,8 +111,11 @@ int run_completions(const Arguments& arguments) {
     for (std::string& word : words) word.erase(0, word.starts_with(':') ? 1 : 0);
     const std::string partial = words.back();
     words.pop_back();
-    for (const std::string& word : possible_words(words, partial.starts_with('-'))) {
-      if (word.starts_with(partial)) print(word + "\n");
+    // What stands before the last item of a list, or before a value in its option's word, is kept.
+    const std::string lead = partial.substr(0, partial.find_last_of(",=") + 1);
+    if (lead.starts_with("--")) words.push_back(lead.substr(0, lead.find('=')));
+    for (const std::string& word : possible_words(words, lead.empty() && partial.starts_with('-'))) {
+      if (lower(lead + word).starts_with(lower(partial))) print(lead + word + "\n");
     }
     return 0;
   }
@@ -113,7 +134,7 @@ int run_completions(const Arguments& arguments) {
 Subcommand completions_command() {
   return {
       "completions",
-      "Print the script that completes cuship's commands, options and variants in a shell",
+      "Print the script that completes cuship's commands, options, variants, profiles, GPUs and rules",
       {{"SHELL", "NAME", "bash, fish, powershell or zsh"},
        {"--typed", ":WORD", "For those scripts: a word typed so far; prints what the last may become", true}},
       {"source <(cuship completions bash)",

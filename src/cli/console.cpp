@@ -15,15 +15,20 @@
 namespace cuship::cli {
 namespace {
 
-constexpr std::string_view erase_line = "\r\x1b[K";
-
 std::mutex console_mutex;
-std::string live_line;
+std::string live_text;
 std::string fence_token;  ///< Empty while no fence is open.
 
 void write_errors(const std::string& text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
   std::fflush(stderr);
+}
+
+/// What takes the live text off the terminal, and leaves the cursor where that began.
+std::string erasure() {
+  if (live_text.empty()) return {};
+  const auto lines_above = std::ranges::count(live_text, '\n');
+  return (lines_above > 0 ? fmt::format("\r\x1b[{}A", lines_above) : "\r") + "\x1b[J";
 }
 
 std::string without_workflow_commands(std::string_view text) {
@@ -43,7 +48,7 @@ void print(std::string_view text) {
 }
 
 void print_exactly(std::string_view text) {
-  show_live("");
+  show_live({});
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw Error(Failure::system, "cannot write to standard output", "check the free space where it goes");
   }
@@ -60,8 +65,7 @@ void say(std::string_view line) {
     fence_token = "cuship-" + random_token() + random_token();
     write_errors("::stop-commands::" + fence_token + "\n");
   }
-  write_errors(std::string(live_line.empty() ? "" : erase_line) + printable(redacted(line)) + "\n" +
-               live_line);
+  write_errors(erasure() + printable(redacted(line)) + "\n" + live_text);
 }
 
 void say(const Findings& findings) {
@@ -79,15 +83,19 @@ void close_fence() {
   fence_token.clear();
 }
 
-void show_live(std::string_view text) {
+void show_live(Strings lines) {
   const auto width = terminal_width();
   if (!width) return;
-  const std::string line = printable(
-      whole_characters(redacted(text.substr(0, text.find('\n'))), static_cast<std::size_t>(*width - 1)));
+  // A line that wrapped would upset the count of those to erase.
+  for (std::string& line : lines) {
+    const std::string shown = replace_all(printable(redacted(line.substr(0, line.find('\n')))), "\t", " ");
+    line = whole_characters(shown, static_cast<std::size_t>(*width - 1));
+  }
+  const std::string text = join(lines, "\n");
   const std::lock_guard lock(console_mutex);
-  if (line == live_line) return;
-  live_line = line;
-  write_errors(std::string(erase_line) + live_line);
+  if (text == live_text) return;
+  write_errors(erasure() + text);
+  live_text = text;
 }
 
 std::string progress_bar(double fraction) {

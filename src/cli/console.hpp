@@ -25,7 +25,7 @@ void print_exactly(std::string_view text);
 /// printed.
 bool write_document(const std::string& file, const std::string& text);
 
-/// Writes one line to standard error, above the live line if there is one. Safe from any thread.
+/// Writes one line to standard error, above any live lines. Safe from any thread.
 void say(std::string_view line);
 void say(const Findings& findings);
 
@@ -34,8 +34,8 @@ void tell_runner(std::string_view command);
 /// Lets the runner obey what the rest of the step prints.
 void close_fence();
 
-/// Replaces the live line on a terminal; does nothing elsewhere. Empty text removes it.
-void show_live(std::string_view text);
+/// Replaces the live lines at the foot of a terminal, and does nothing elsewhere. Safe from any thread.
+void show_live(Strings lines);
 /// "[#####     ]  50%"
 std::string progress_bar(double fraction);
 

@@ -38,18 +38,18 @@ Json report_of(const exec::ExecOutcome& outcome) {
 }
 
 int run_exec(const Arguments& arguments) {
-  const auto report = arguments.value("--report");
-  if (report && fs::is_directory(to_path(*report)))
-    throw Error(Failure::input, "--report names a folder", "give a file", {*report});
+  const auto report = output_file(arguments, "--report");
+  const auto trace = output_file(arguments, "--trace");
   const exec::ExecOutcome outcome = exec::run_command(variant_to_exec(arguments), arguments.values("COMMAND"),
                                                       job_count(arguments).has_value());
   survive_broken_pipes();
-  if (const auto rows = cache_rows(outcome.cache, outcome.cache_plan);
+  if (const auto rows = cache_rows(outcome.cache, outcome.cache_plan, true);
       !rows.empty() || !outcome.findings.empty()) {
     say(outcome.findings);
     if (!rows.empty()) say("cuship:\n  " + std::string(trim(columns(rows, "  "))));
   }
-  if (report) write_named_file(to_path(*report), dump(report_of(outcome)));
+  if (report) write_named_file(*report, dump(report_of(outcome)));
+  if (trace) write_named_file(*trace, monitor::chrome_trace({outcome.timeline}));
   if (outcome.ending.signal != 0) exit_like_child(outcome.ending);  // A shell stops its loop only for that.
   return outcome.ending.exit_code;
 }
@@ -64,6 +64,7 @@ Subcommand exec_command() {
            matrix_option(),
            {"--archs", "LIST", "Compile for this list, in place of the build's own"},
            {"--report", "FILE", "Write what was compiled, and why, as JSON"},
+           trace_option(),
            jobs_option(),
            no_cache_option(),
            {"--no-fingerprint", "", "Reuse kernels only where a file's text is the same"}},

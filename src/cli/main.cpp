@@ -11,7 +11,7 @@ namespace cuship::cli {
 namespace {
 
 int report_failure(const Error& error, const Strings& words) {
-  show_live("");
+  show_live({});
   report_stop(error.findings());
   // What follows "--" is the user's own command.
   if (has(Strings(words.begin(), std::ranges::find(words, "--")), "--json")) {

@@ -64,7 +64,7 @@ PackRequest pack_request(const Arguments& arguments) {
   request.write.timestamp = archive::parse_source_date(get_env("SOURCE_DATE_EPOCH").value_or(""));
   request.write.verify = arguments.flag("--verify") || arguments.flag("--gpus");
   request.write.hash = arguments.flag("--json");
-  request.write.on_progress = [](double fraction) { show_live("packing " + progress_bar(fraction)); };
+  request.write.on_progress = [](double fraction) { show_live({"packing " + progress_bar(fraction)}); };
 
   request.gpus = read_gpus_option(arguments).gpus;
   if (const auto limit = arguments.value("--max-size")) {
@@ -118,7 +118,7 @@ int run_pack(const Arguments& arguments) {
   }
   const std::vector<archive::Written> archives =
       archive::write_archives(entries, request.outputs, request.write);
-  show_live("");
+  show_live({});
 
   std::vector<Strings> rows;
   for (const archive::Written& written : archives) {

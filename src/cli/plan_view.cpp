@@ -64,9 +64,32 @@ Json artifact_json(const plan::Artifact& artifact) {
           {"files", files}};
 }
 
+/// What a build leaves in the output folder for its users.
+std::vector<plan::Output> released_files(const plan::Plan& plan) {
+  std::vector<plan::Output> files = plan::outputs_of(plan);
+  std::erase_if(files, [&](const plan::Output& file) {
+    return has(Strings{"lock", "workspace", "measurements", "cache", "libraries"}, file.kind);
+  });
+  return files;
+}
+
 }  // namespace
 
-std::string plan_text(const plan::Plan& plan) {
+std::string plans_table(const std::vector<plan::Plan>& plans) {
+  std::vector<Strings> rows = {{"Variant", "System", "CUDA", "Architectures"}};
+  for (const plan::Plan& plan : plans) {
+    const config::Variant& variant = plan.variant;
+    const std::string release = plan.pins.cuda ? to_string(plan.pins.cuda->release()) : "host";
+    rows.push_back({variant.name,
+                    std::string(to_string(variant.os)) + " " + std::string(to_string(variant.cpu)),
+                    variant.uses_cuda ? release + (plan.facts.toolkit ? "" : ", not here") : "none",
+                    join(to_strings(plan.pins.archs), ";")});
+  }
+  return columns(rows);
+}
+
+std::string plan_text(const plan::Plan& plan, bool verbose) {
+  constexpr std::size_t most_files = 6;
   const Os os = plan.variant.os;
   std::vector<Strings> rows;
   for (const auto& [topic, text, decision] : plan.reasons) {
@@ -76,10 +99,15 @@ std::string plan_text(const plan::Plan& plan) {
   }
   if (!plan.pins.gpus.empty()) rows.push_back({"promise", join(plan.pins.gpus, ", ")});
   Strings files;
-  for (const plan::Output& output : plan::outputs_of(plan))
+  for (const plan::Output& output : verbose ? plan::outputs_of(plan) : released_files(plan))
     files.push_back(to_text(output.path) + " (" + std::string(output.kind) +
                     (output.optional ? ", if needed)" : ")"));
+  if (!verbose && files.size() > most_files + 1) {
+    files[most_files] = "and " + count_of(files.size() - most_files, "more file");
+    files.resize(most_files + 1);
+  }
   add_plan_rows(rows, "writes", files);
+  if (!verbose) return plan.variant.name + "\n" + columns(rows, "  ");
   add_plan_rows(rows, "env", variable_lines(plan.env, os));
   Strings unset = plan.unset;
   std::erase_if(unset, [&](const std::string& name) { return plan.env.contains(name); });

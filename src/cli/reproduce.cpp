@@ -1,9 +1,9 @@
 #include "reproduce/reproduce.hpp"
 
-#include "cli/build_view.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/plan_view.hpp"
+#include "cli/progress_view.hpp"
 
 namespace cuship::cli {
 namespace {
@@ -27,15 +27,14 @@ int run_reproduce(const Arguments& arguments) {
   if (arguments.flag("--dry-run")) {
     const Findings findings = reproduction.differences(plan);
     print(json ? dump({{"schema", 1}, {"plan", plan_json(plan)}, {"findings", findings_json(findings)}})
-               : plan_text(plan));
+               : plan_text(plan, true));
     say(findings);
     return 0;
   }
-  say(plan_text(plan));
+  say(plan_text(plan, arguments.flag("--verbose")));
   const Findings findings =
       reproduction.run(console_observer(plan.variant.name, arguments.flag("--verbose")));
   const bool identical = !has_errors(findings);
-  show_live("");
   say(findings);
   print(json ? dump({{"schema", 1}, {"identical", identical}, {"findings", findings_json(findings)}})
              : (identical ? "identical\n" : "different\n"));

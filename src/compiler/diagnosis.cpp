@@ -55,6 +55,10 @@ std::optional<Symptom> symptom_in(std::string_view line) {
   if (mentions(line, {"cannot find -l", "unable to find library -l"}) || line.starts_with("CUDA::"))
     return Symptom::missing_library;
   if (mentions(line, {"@CXXABI_", "@GLIBCXX_"})) return Symptom::old_libstdcxx;
+  if (contains(line, "Failed to preprocess host compiler properties")) return Symptom::no_host_compiler;
+  if (line.starts_with("Could NOT find ") || contains(line, "package configuration file provided by"))
+    return Symptom::missing_package;
+  if (contains(line, "git-lfs.github.com/spec")) return Symptom::lfs_pointer;
   if (contains(line, "No CUDA toolset found")) return Symptom::no_cuda_toolset;
   return std::nullopt;
 }
@@ -93,7 +97,11 @@ void Diagnosis::read(std::string_view line) {
   if (trim(line).empty() || line.starts_with("#$"))
     return;  // With -v, nvcc shows its variables and commands.
   tail_.emplace_back(line.substr(0, 2000));
-  if (const auto symptom = symptom_in(line)) symptoms_.emplace(*symptom, line);
+  const std::optional<Symptom> symptom = symptom_in(line);
+  if (symptom) symptoms_.emplace(*symptom, line);
+  // nvcc names a host compiler that it cannot run on the line before its error.
+  if (error_.empty() && symptom == Symptom::no_host_compiler && tail_.size() > 1)
+    error_ = {tail_[tail_.size() - 2]};
   if (!error_ended_ && (!error_.empty() || says_error(line))) error_.push_back(tail_.back());
   error_ended_ = error_ended_ || error_.size() == excerpt_lines;
   if (tail_.size() > excerpt_lines) tail_.pop_front();

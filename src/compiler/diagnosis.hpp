@@ -25,6 +25,9 @@ enum class Symptom {
   missing_library,
   old_libstdcxx,
   no_cuda_toolset,
+  no_host_compiler,
+  missing_package,
+  lfs_pointer,
 };
 
 class Diagnosis {

@@ -79,6 +79,15 @@ Strings with_arch_of_image(const Strings& argv, const Strings& gencode_flags) {
   return with_arch_flags(arguments, {lead + to_string(list.front().arch)});
 }
 
+Strings with_host_compiler(const Strings& argv, const std::string& compiler) {
+  if (compiler.empty() || syntax_of(argv) != Driver::nvcc) return argv;
+  Arguments arguments = read_arguments(argv);
+  for (Argument& argument : arguments) {
+    if (argument.is("-ccbin")) argument.set_value(compiler);
+  }
+  return words_of(arguments);
+}
+
 std::optional<std::string> compress_mode_in(const Strings& argv) {
   Arguments arguments = read_arguments(argv);
   for (const Argument& argument : Arguments(arguments)) {

@@ -43,6 +43,10 @@ Strings with_archs(const Strings& argv, const Strings& gencode_flags);
 /// The same for a command that makes one bare image, if the flags name one architecture.
 Strings with_arch_of_image(const Strings& argv, const Strings& gencode_flags);
 
+/// An nvcc command with `compiler` as the value of each -ccbin that it has. It stays as it is if that is
+/// empty.
+Strings with_host_compiler(const Strings& argv, const std::string& compiler);
+
 /// The compression that `argv` chooses, if it does.
 std::optional<std::string> compress_mode_in(const Strings& argv);
 

@@ -83,13 +83,18 @@ Profile parse_profile(const std::string& name, const std::string& text, const st
   return profile;
 }
 
+Strings profile_names(const fs::path& matrix_file) {
+  std::vector<fs::path> files = own_profile_files(matrix_file);
+  for (const EmbeddedFile& file : embedded::profiles()) files.push_back(to_path(file.name));
+  Strings names;
+  for (const fs::path& file : files) {
+    if (!has(names, to_text(file.stem()))) names.push_back(to_text(file.stem()));
+  }
+  return names;
+}
+
 Profile find_profile(const std::string& name, const fs::path& matrix_file) {
-  Strings known;
-  const auto is_named = [&](const fs::path& file) {
-    const std::string stem = to_text(file.stem());
-    if (!has(known, stem)) known.push_back(stem);
-    return lower(stem) == lower(name);
-  };
+  const auto is_named = [&](const fs::path& file) { return lower(to_text(file.stem())) == lower(name); };
   for (const fs::path& file : own_profile_files(matrix_file)) {
     if (is_named(file)) return parse_profile(to_text(file.stem()), read_config_text(file), to_text(file));
   }
@@ -99,7 +104,7 @@ Profile find_profile(const std::string& name, const fs::path& matrix_file) {
   throw Error(
       Failure::input,
       fmt::format("no profile '{}' is built in, or in arch-profiles/ beside or above the matrix", name),
-      suggestion(name, known));
+      suggestion(name, profile_names(matrix_file)));
 }
 
 std::vector<Profile> built_in_profiles() {

@@ -36,6 +36,9 @@ Profile parse_profile(const std::string& name, const std::string& text, const st
 /// built-in one. Throws an input error if there is none of this name.
 Profile find_profile(const std::string& name, const fs::path& matrix_file);
 
+/// The names that find_profile() knows.
+Strings profile_names(const fs::path& matrix_file);
+
 /// The built-in profiles, sorted by name.
 std::vector<Profile> built_in_profiles();
 

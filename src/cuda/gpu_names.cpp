@@ -145,6 +145,23 @@ int checked_capability(int capability) {
 
 }  // namespace
 
+Strings gpu_spellings() {
+  Strings names;
+  for (const GpuFacts& gpu : known_gpus()) names.push_back(capability_text(gpu.capability));
+  for (const Product& product : known_products()) {
+    Strings words = split(product.name, " ");
+    if (has(Strings{"GeForce", "Tesla"}, words.front())) words.erase(words.begin());
+    const auto is_named = [&](const Product& other) {
+      return names_product(words_of(join(words, " ")), other);
+    };
+    const bool is_clear = std::ranges::all_of(known_products(), [&](const Product& other) {
+      return other.capability == product.capability || !is_named(other);
+    });
+    if (is_clear) names.push_back(join(words, "-"));
+  }
+  return names;
+}
+
 int resolve_gpu(std::string_view name) {
   name = trim(name);
   if (const auto capability = parse_capability(name)) return checked_capability(*capability);

@@ -50,6 +50,10 @@ std::optional<int> parse_capability(std::string_view text);
 /// "9.0 (Hopper: H100, H200, GH200)"
 std::string describe_gpu(int capability);
 
+/// Each capability, and the short name of each product, in spellings without spaces: "8.9", "A100",
+/// "RTX-4090".
+Strings gpu_spellings();
+
 /// The capability of "8.6", "sm_86" or a product, named in short ("A100") or as nvidia-smi prints it.
 /// Throws an input error, whose hint has the candidates, for an ambiguous or unknown name. A capability that
 /// the table lacks is accepted from 10.0 up, where new GPUs still appear.

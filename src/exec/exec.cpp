@@ -76,6 +76,7 @@ void check_compiles(const plan::CompilePlan& plan, const launcher::LauncherSetti
   if (has_errors(outcome.findings)) outcome.ending.exit_code = static_cast<int>(Failure::check);
   monitor::CompileStats stats = monitor::record_stats(plan, launcher, records, plan.facts.measured);
   outcome.cache = std::move(stats.cache);
+  outcome.timeline.compiles = std::move(stats.compiles);
   append(outcome.findings, stats.findings);
   append(outcome.findings, check_pin_held(plan, records));
   for (Finding& finding : checks::check_native_cpu(plan, records)) {
@@ -99,7 +100,9 @@ ExecOutcome run_command(config::Variant variant, const Strings& argv, bool gives
   Command command = plan::command_for(
       plan, interception.applied_to(plan::with_jobs(plan.compile.at(0), plan.parallelism.jobs)));
   command.argv = argv;  // The user's words are not searched for placeholders.
+  const double began = steady_seconds();
   ExecOutcome outcome{run_in_foreground(command), plan.parallelism.jobs, plan.cache, {}, plan.findings};
+  outcome.timeline = {plan.variant.name, {{argv.front(), began, steady_seconds()}}};
   if (!outcome.ending.errors.empty()) {
     outcome.findings = {{"", fmt::format("cannot run {}: {}", argv.front(), outcome.ending.errors),
                          "check its name and its permissions, and that its folder is on PATH"}};

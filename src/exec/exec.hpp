@@ -17,6 +17,7 @@ struct ExecOutcome {
   std::optional<plan::CachePlan> cache_plan;
   monitor::CacheUse cache;
   Findings findings;
+  monitor::Timeline timeline;
 };
 
 /// Runs `argv` in the current folder, with this process's streams. The rest is as plan::make_exec_plan()

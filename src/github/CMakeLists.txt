@@ -26,7 +26,7 @@ endif()
 set_source_files_properties(action.cpp PROPERTIES COMPILE_DEFINITIONS "CUSHIP_ACTION=\"${action}\"")
 
 # Without such a repository, a workflow needs a copy of the action, so the program carries its own source.
-set(own_paths CMakeLists.txt action.yml vcpkg.json arch-profiles cmake schemas scripts src)
+set(own_paths CMakeLists.txt action.yml vcpkg.json arch-profiles cmake docs/rules.md schemas scripts src)
 if(EXISTS "${PROJECT_SOURCE_DIR}/LICENSE")
   list(APPEND own_paths LICENSE)
 endif()

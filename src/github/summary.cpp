@@ -67,7 +67,11 @@ std::string time_tables(const release::Outcome& outcome) {
   std::vector<Strings> files;
   files.reserve(outcome.slowest.size());
   for (const auto& file : outcome.slowest) files.push_back({file.file, format_seconds(file.seconds)});
+  std::vector<Strings> archs;
+  for (const auto& time : monitor::slowest_archs(outcome.timeline.compiles))
+    archs.push_back({time.arch, format_seconds(time.seconds)});
   return escaped_table({"Phase", "Time"}, phases) + escaped_table({"Slowest files", "Time"}, files) +
+         escaped_table({"Architecture", "Time"}, archs) +
          (outcome.heavy_header ? markdown_text(to_string(*outcome.heavy_header)) + ".\n\n" : "");
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/fields.hpp"
+#include "base/span.hpp"
 #include "base/text.hpp"
 
 namespace cuship::launcher {
@@ -59,6 +60,16 @@ struct DeviceCode {
   }
 };
 
+/// One run of a compiler, or one request of nvcc's to a tool of its own. It does not count waiting for a
+/// slot.
+struct StepTime {
+  Span span;
+  std::string arch;      ///< Such as "90a". Empty unless the step is for one architecture.
+  std::string decision;  ///< What the cache did about a tool's step, such as "cached".
+
+  static auto fields(auto& self) { return std::tie(self.span, self.arch, self.decision); }
+};
+
 struct CompileRecord {
   Strings argv;  ///< As the build gave it, but for nvcc's option files and forced architectures.
   fs::path folder;
@@ -74,11 +85,13 @@ struct CompileRecord {
   std::uint64_t memory = 0;
   int python_index = 0;     ///< As LauncherSettings has it.
   int archs_of_others = 0;  ///< How many of its architectures other shards compile.
+  Span span;                ///< From its first look in the cache to its end.
+  std::vector<StepTime> steps;
 
   static auto fields(auto& self) {
     return std::tie(self.argv, self.folder, self.source, self.output, self.cuda, self.result,
                     self.uncacheable_reason, self.inputs, self.device, self.exit_code, self.seconds,
-                    self.memory, self.python_index, self.archs_of_others);
+                    self.memory, self.python_index, self.archs_of_others, self.span, self.steps);
   }
 };
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/stopwatch.hpp"
 #include "launcher/audience.hpp"
 #include "launcher/compiler_identity.hpp"
 #include "launcher/shard_share.hpp"
@@ -51,13 +50,16 @@ std::optional<fs::path> CompilerRun::nvcc_with_our_tools() const {
 ProcessResult CompilerRun::run_instead(const Command& command) {
   // A wrapper that cuship does not know takes no slot, since the compiler behind it will.
   if (line_.driver != compiler::Driver::other) slot_.take();
-  const Stopwatch clock;
+  if (fs::exists(settings_.begun())) write_record(settings_.begun(), record_);
+  Span span{to_text(to_path(command.argv.at(0)).filename()), steady_seconds()};
   Command facing = facing_the_user(command);
   facing.share_streams = !collects_messages_;
   ProcessResult result = cuship::run(facing);
+  span.end = steady_seconds();
+  record_.steps.push_back({span});
   // A compile that borrowed slots ends sooner by the clock. The next build may have none to lend, so it plans
   // by the CPU time.
-  record_.seconds = std::max(clock.seconds(), result.cpu_seconds);
+  record_.seconds = std::max(span.seconds(), result.cpu_seconds);
   record_.memory = result.peak_memory;
   return result;
 }
@@ -122,6 +124,7 @@ ProcessResult CompilerRun::run_inside(const fs::path& link, const std::string& t
   ProcessResult result = run_instead(compile);
   report_ = read_device_reports(job);
   record_.device = report_.code;
+  record_.steps.insert(record_.steps.end(), report_.steps.begin(), report_.steps.end());
   if (report_.tool_failed) record_.device.awaited.clear();  // The compile has an error of its own.
   return result;
 }

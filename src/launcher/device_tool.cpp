@@ -16,7 +16,10 @@ DeviceTool::DeviceTool(fs::path program, const Strings& arguments, const DeviceJ
 }
 
 ProcessResult DeviceTool::run(const compiler::DeviceToolLine& arguments, const fs::path& folder) {
-  if (!slot_) slot_.emplace(job.settings).take_or_borrow(job.own_turn());
+  if (!slot_) {
+    slot_.emplace(job.settings).take_or_borrow(job.own_turn());
+    began = steady_seconds();
+  }
   Command command{.argv = arguments.words, .folder = folder, .unset = {compiler::watch_log_variable}};
   command.argv.insert(command.argv.begin(), to_text(program_));
   report.ran_a_tool = true;

@@ -53,6 +53,7 @@ class DeviceTool {
   const DeviceJob& job;
   const compiler::DeviceToolLine line;
   DeviceReport report;
+  double began = steady_seconds();  ///< When it got its slot, if it has needed one.
 
  private:
   fs::path program_;

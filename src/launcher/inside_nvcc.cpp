@@ -91,6 +91,7 @@ DeviceReport read_device_reports(const DeviceJob& job) {
     if (!report.code.largest_includes.empty()) sum.code.largest_includes = report.code.largest_includes;
     std::ranges::move(report.entries, std::back_inserter(sum.entries));
     std::ranges::move(report.code.awaited, std::back_inserter(sum.code.awaited));
+    std::ranges::move(report.steps, std::back_inserter(sum.steps));
     sum.tool_failed = sum.tool_failed || report.tool_failed;
     sum.files.merge(report.files);
     sum.ran_a_tool = sum.ran_a_tool || report.ran_a_tool;

@@ -68,11 +68,12 @@ struct DeviceReport {
   std::vector<Lookup> host_lookups;  ///< Those of the host compiler, if its object came from the store.
   std::string module_mark;           ///< The part of the module id that stands for the source's path.
   bool names_module = false;         ///< The device code may hold the module id.
+  std::vector<StepTime> steps;
 
   static auto fields(auto& self) {
     return std::tie(self.texts, self.code, self.entries, self.files, self.ran_a_tool, self.tool_failed,
                     self.unwatched_option, self.met_host_compiler, self.host_lookups, self.module_mark,
-                    self.names_module);
+                    self.names_module, self.steps);
   }
 };
 

@@ -13,13 +13,14 @@
 namespace cuship::launcher {
 namespace {
 
-/// `argv`, whose response files have been read, with its architectures and compression pinned.
+/// `argv`, whose response files have been read, with its architectures, compression and host compiler pinned.
 Strings pinned(const LauncherSettings& settings, Strings argv) {
   const bool is_nvcc = compiler::is_nvcc(argv.at(0));
   if (!is_nvcc && !(compiler::is_clang(argv.at(0)) && compiler::read_compile_line(argv).cuda)) return argv;
   const Strings all_words = compiler::with_nvcc_variables(argv, current_environment());
   if (is_nvcc && !settings.default_compression.empty() && !compiler::compress_mode_in(all_words))
     argv.push_back("-compress-mode=" + settings.default_compression);
+  argv = compiler::with_host_compiler(argv, settings.forced_host_compiler);
   if (settings.in_place) argv = compiler::with_arch_of_image(argv, settings.forced_archs);
   const bool has_list =
       compiler::has_option(compiler::read_arguments(all_words), compiler::Option::architecture);
@@ -127,6 +128,7 @@ ProcessResult compile_share(const LauncherSettings& settings, const compiler::Co
   }
   code.awaited = whole.device.awaited;
   record.inputs = whole.inputs;
+  record.steps.insert(record.steps.end(), whole.steps.begin(), whole.steps.end());
   return result;
 }
 
@@ -184,6 +186,7 @@ ProcessResult launch(const LauncherSettings& settings, Strings argv, const After
     fs::remove(to_path(line.output));
     return {};
   }
+  record.span.begin = steady_seconds();
   std::optional<ModuleClaim> module;
   if (line.cuda && line.driver == compiler::Driver::nvcc && !line.source.empty())
     module.emplace(settings, line);
@@ -194,14 +197,17 @@ ProcessResult launch(const LauncherSettings& settings, Strings argv, const After
   if (module && record.exit_code == 0) module->keep();
   for (const std::string& arch : archs_of_other_shards(settings, line))
     record.archs_of_others += has(record.device.compiled, arch) ? 0 : 1;
+  // A wrapper may change the flags, so only the compiler behind it counts.
+  if (!is_part && result.ok() && line.cuda && line.driver != compiler::Driver::other &&
+      !stream_of(compiler::with_nvcc_variables(line.argv, current_environment()))) {
+    const double began = steady_seconds();
+    after(settings, line.argv, slot);
+    record.steps.push_back({{"gates", began, steady_seconds()}});
+  }
+  record.span.end = steady_seconds();
   // A shard may run its command twice, and its second run has only hits.
   write_record(settings.records(), record, settings.share && record.result == CacheResult::hit);
-  if (is_part) return run_as(placeholder_command(settings, line));
-  // A wrapper may change the flags, so only the compiler behind it counts.
-  if (result.ok() && line.cuda && line.driver != compiler::Driver::other &&
-      !stream_of(compiler::with_nvcc_variables(line.argv, current_environment())))
-    after(settings, line.argv, slot);
-  return result;
+  return is_part ? run_as(placeholder_command(settings, line)) : result;
 }
 
 }  // namespace cuship::launcher

@@ -43,11 +43,12 @@ struct LauncherSettings {
   std::vector<compiler::PathAlias> aliases;  ///< Each alias is an absolute path inside the workspace.
   std::string toolkit_root;
   int compiles_at_once = 1;
-  int nvcc_threads = 1;             ///< Only for an nvcc that the launcher cannot stand inside.
-  std::string stray_flag;           ///< To take out of NVCC_PREPEND_FLAGS; see monitor::Interception.
-  Strings forced_archs;             ///< -gencode flags that replace each command's own. Empty: they stay.
-  Strings default_archs;            ///< -gencode flags for a command that has none.
-  std::string default_compression;  ///< The mode for a command that chooses none. Empty: nvcc's own.
+  int nvcc_threads = 1;              ///< Only for an nvcc that the launcher cannot stand inside.
+  std::string stray_flag;            ///< To take out of NVCC_PREPEND_FLAGS; see monitor::Interception.
+  Strings forced_archs;              ///< -gencode flags that replace each command's own. Empty: they stay.
+  Strings default_archs;             ///< -gencode flags for a command that has none.
+  std::string forced_host_compiler;  ///< It replaces an nvcc command's own -ccbin. Empty: that stays.
+  std::string default_compression;   ///< The mode for a command that chooses none. Empty: nvcc's own.
   std::optional<cache::StoreSettings> store;  ///< Unset: compile without a cache.
   fs::path ccache;   ///< It takes some compiles that cuship cannot key. Empty: they are not cached.
   fs::path watcher;  ///< The library of launcher/watcher/watch_log.hpp. Empty: nothing is watched.
@@ -59,13 +60,16 @@ struct LauncherSettings {
   static auto fields(auto& self) {
     return std::tie(self.workspace, self.cuship, self.project, self.in_place, self.aliases, self.toolkit_root,
                     self.compiles_at_once, self.nvcc_threads, self.stray_flag, self.forced_archs,
-                    self.default_archs, self.default_compression, self.store, self.ccache, self.watcher,
-                    self.fingerprint, self.user_disabled_ccache, self.share, self.python_index);
+                    self.default_archs, self.forced_host_compiler, self.default_compression, self.store,
+                    self.ccache, self.watcher, self.fingerprint, self.user_disabled_ccache, self.share,
+                    self.python_index);
   }
 
   fs::path memos() const { return workspace / "memos"; }
   fs::path module_names() const { return workspace / "module-names"; }
   fs::path records() const { return workspace / "records"; }
+  /// If a build makes this folder, each compile also leaves a record there when its compiler starts.
+  fs::path begun() const { return workspace / "begun"; }
   /// It exists once a shard has left a file to another, and has a subfolder for CUDA and one for the rest.
   fs::path placeholders() const { return workspace / "placeholders"; }
   /// The records of the compiles that a shard has left to others.

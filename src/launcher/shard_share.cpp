@@ -5,10 +5,6 @@
 namespace cuship::launcher {
 namespace {
 
-std::string full_path_of(const fs::path& folder, const std::string& file) {
-  return to_text((folder / to_path(file)).lexically_normal());
-}
-
 std::string file_name_of(const std::string& source) { return to_text(to_path(source).filename()); }
 
 /// Empty if every shard compiles it.
@@ -35,6 +31,10 @@ Owners owners_of(const LauncherSettings& settings, const compiler::CompileLine& 
 }
 
 }  // namespace
+
+std::string full_path_of(const fs::path& folder, const std::string& file) {
+  return to_text((folder / to_path(file)).lexically_normal());
+}
 
 bool is_cpp_source(const fs::path& file) {
   return has(Strings{".c", ".cc", ".cpp", ".cxx"}, to_text(file.extension()));

@@ -32,4 +32,7 @@ bool has_cpp_placeholders(const LauncherSettings& settings);
 /// Whether the build has come to every file that the share lists for this shard.
 bool has_met_own_files(const ShardShare& share, const std::vector<CompileRecord>& records);
 
+/// The name by which a ShardShare knows an object or a source.
+std::string full_path_of(const fs::path& folder, const std::string& file);
+
 }  // namespace cuship::launcher

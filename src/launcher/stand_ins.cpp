@@ -112,12 +112,29 @@ ProcessResult stand_in_for_fatbinary(DeviceTool& tool) {
   return result;
 }
 
+/// The architecture of cicc's `-arch compute_90` or of ptxas's `-arch=sm_90`.
+std::string arch_in(const compiler::DeviceToolLine& line) {
+  std::string target = line.value_of("-arch");
+  for (const std::string& word : line.words) {
+    if (word.starts_with("-arch=")) target = word;
+  }
+  return target.substr(target.find('_') + 1);
+}
+
+std::string decision_in(const DeviceReport& report) {
+  if (!report.code.awaited.empty()) return "left to another shard";
+  if (!report.ran_a_tool) return "cached";
+  return report.code.reused.empty() ? "ran" : "same fingerprint";
+}
+
 }  // namespace
 
 ProcessResult stand_in_for(const std::string& name, const Strings& arguments, const DeviceJob& job) {
   if (name == host_stand_in_name) {
     DeviceReport report;
+    const double began = steady_seconds();
     ProcessResult result = stand_in_for_host_compiler(arguments, job, report);
+    report.steps = {{{"host compiler", began, steady_seconds()}, "", decision_in(report)}};
     write_device_report(job, report);
     return result;
   }
@@ -129,6 +146,7 @@ ProcessResult stand_in_for(const std::string& name, const Strings& arguments, co
   DeviceTool tool(real_device_tool(name), arguments, job);
   ProcessResult result = stand_ins.at(name)(tool);
   tool.report.tool_failed = tool.report.ran_a_tool && !result.ok();
+  tool.report.steps = {{{name, tool.began, steady_seconds()}, arch_in(tool.line), decision_in(tool.report)}};
   write_device_report(job, tool.final_report());
   return result;
 }

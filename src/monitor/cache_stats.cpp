@@ -173,10 +173,14 @@ CompileStats record_stats(const plan::CompilePlan& plan, const launcher::Launche
     stats.fresh.compiles[object] = known.compiles[object];
   }
   stats.cache.recompiled = explain_compiles(plan, launcher, records);
+  stats.compiles = timed_compiles(plan, records, stats.cache.recompiled);
 
   if (launcher.store) {
     const bool was_full = account_and_evict(*launcher.store, stats.cache);
-    stats.findings = check_cache_size(stats.cache, launcher.store->size, was_full, known.cache_bytes > 0);
+    // A compile that fails is a miss too, and says nothing of the cache.
+    const bool all_compiled = std::ranges::none_of(records, &launcher::CompileRecord::exit_code);
+    stats.findings =
+        check_cache_size(stats.cache, launcher.store->size, was_full, known.cache_bytes > 0 && all_compiled);
     append(stats.findings, check_uncached(launcher, records));
     append(stats.findings, check_fingerprints(records));
     append(stats.findings, check_store(*launcher.store));

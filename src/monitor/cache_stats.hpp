@@ -8,6 +8,7 @@
 #include "launcher/settings.hpp"
 #include "monitor/causes.hpp"
 #include "monitor/heavy_header.hpp"
+#include "monitor/timeline.hpp"
 #include "plan/compile_plan.hpp"
 
 namespace cuship::monitor {
@@ -42,6 +43,7 @@ struct CompileStats {
   CacheUse cache;
   std::vector<FileTime> slowest;  ///< Up to ten of the files that were really compiled, slowest first.
   std::optional<HeavyHeader> heavy_header;
+  std::vector<TimedCompile> compiles;
   plan::Measurements fresh;  ///< Of the files that were really compiled.
   Findings findings;         ///< What kept the cache from helping.
 };

@@ -74,6 +74,7 @@ launcher::LauncherSettings set_up_launcher(const plan::CompilePlan& plan, const 
       .compiles_at_once = plan.parallelism.compiles_at_once(),
       .nvcc_threads = plan.parallelism.nvcc_threads,
       .forced_archs = plan.forced_archs,
+      .forced_host_compiler = plan.forced_host_compiler,
       .user_disabled_ccache =
           plan.facts.environment.contains("CCACHE_DISABLE") || plan.variant.env.contains("CCACHE_DISABLE")};
   if (plan.in_place) {

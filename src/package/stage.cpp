@@ -95,7 +95,7 @@ void install(const plan::Plan& plan, const plan::Artifact& artifact, Log& log) {
           (plan.variant.targets.empty()
                ? ""
                : "it may install more than `targets` builds: name `components`, or `stage` patterns; ") +
-              plan::how_to_repeat(plan, command)}});
+              log.how_to_repeat(plan::line_to_repeat(plan, command))}});
   }
   const fs::path tree = plan.workspace.installed() / fs::path(plan::install_prefix).relative_path();
   if (fs::exists(tree)) fs::rename(tree, artifact.stage);

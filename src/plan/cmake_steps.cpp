@@ -3,6 +3,7 @@
 #include "plan/interception.hpp"
 #include "plan/planning.hpp"
 #include "plan/spelling.hpp"
+#include "plan/variables.hpp"
 
 namespace cuship::plan {
 namespace {
@@ -15,7 +16,7 @@ std::string program_or(const std::optional<host::Program>& program, const std::s
 class Variables {
  public:
   explicit Variables(const Plan& plan) : preset_(plan.facts.preset) {
-    for (const auto& [key, value] : plan.variant.cmake) values_[config::cmake_name(key)] = {key, value};
+    for (const auto& [key, value] : cmake_options(plan)) values_[config::cmake_name(key)] = {key, value};
   }
 
   /// What the matrix, or else the preset, gives.

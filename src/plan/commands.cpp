@@ -25,7 +25,7 @@ Command command_for(const CompilePlan& plan, const Step& step) {
   return command;
 }
 
-std::string how_to_repeat(const CompilePlan& plan, const Command& command) {
+std::string line_to_repeat(const CompilePlan& plan, const Command& command) {
   Strings words;
   for (auto [name, value] : command.env) {
     if (plan.variant.env.contains(name)) value = plan.env.at(name);  // Its secrets are not filled in.
@@ -39,9 +39,7 @@ std::string how_to_repeat(const CompilePlan& plan, const Command& command) {
     words.push_back(on_windows ? "set \"" + name + "=" + value + "\" &&" : name + "=" + shell_line({value}));
   }
   words.push_back(native_line(without_secrets(command.argv)));
-  return (on_windows ? "to repeat it in a Native Tools prompt: cd /d " : "to repeat it: cd ") +
-         native_line({to_text(command.folder)}) + " && " + join(words, " ") + "\n  the full log is " +
-         to_text(plan.workspace.log());
+  return (on_windows ? "cd /d " : "cd ") + native_line({to_text(command.folder)}) + " && " + join(words, " ");
 }
 
 }  // namespace cuship::plan

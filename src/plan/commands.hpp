@@ -12,7 +12,7 @@ namespace cuship::plan {
 /// `step` with the plan's environment. Its placeholders must have been filled in.
 Command command_for(const CompilePlan& plan, const Step& step);
 
-/// "to repeat it: ...", with a line that a shell would run as `command`, and the path of the log.
-std::string how_to_repeat(const CompilePlan& plan, const Command& command);
+/// A line for the system's shell that runs `command` again, in its folder and with the plan's variables.
+std::string line_to_repeat(const CompilePlan& plan, const Command& command);
 
 }  // namespace cuship::plan

@@ -23,6 +23,7 @@ config::Variant with_inherited_flags(const CompilePlan& plan) {
   config::Variant variant = plan.variant;
   const Environment variables = matrix_variables(plan);
   for (auto& [name, value] : variant.env) value = config::expand(value, variables);
+  variant.cmake = cmake_options(plan);
   if (const auto flags = facts.environment.find("CUDAFLAGS"); flags != facts.environment.end()) {
     variant.env.insert(*flags);
   }
@@ -208,6 +209,24 @@ void add_standard_preprocessor(CompilePlan& plan) {
     plan.cuda_flags.emplace_back("-Xcompiler=/Zc:preprocessor");
 }
 
+/// `host-compiler` overrules the project's choice for nvcc, but not another that the matrix itself makes.
+void force_host_compiler(CompilePlan& plan) {
+  const config::Variant& variant = plan.variant;
+  const Facts& facts = plan.facts;
+  const auto& compiler = facts.programs.compiler;
+  if (variant.host_compiler.empty() || !compiler || variant.os == Os::windows || plan.in_place) return;
+  Strings words = plan.cuda_flags;
+  for (const Strings& command : variant.commands) words.insert(words.end(), command.begin(), command.end());
+  for (const Environment* values : {&variant.cmake, &variant.env, &facts.preset}) {
+    for (const auto& [name, value] : *values) words.insert(words.end(), {name, value});
+  }
+  const std::string given = lower(join(words, " "));
+  for (const char* choice : {"ccbin", "compiler-bindir", "host_compiler", "cudahostcxx", "toolchain_file"}) {
+    if (contains(given, choice)) return;
+  }
+  plan.forced_host_compiler = to_text(compiler->path);
+}
+
 }  // namespace
 
 void plan_compiles(CompilePlan& plan) {
@@ -224,6 +243,7 @@ void plan_compiles(CompilePlan& plan) {
     plan.cuda_flags.push_back("-compress-mode=" + *plan.pins.compress_mode);
   }
   add_standard_preprocessor(plan);
+  force_host_compiler(plan);
 
   plan_environment(plan);
   plan_toolkit(plan);

@@ -47,6 +47,7 @@ struct CompilePlan {
   Pins pins;
   Strings cuda_flags;    ///< The user's and ours, less the architectures that CMake passes itself.
   Strings forced_archs;  ///< With force-archs, the -gencode flags that replace those of every CUDA compile.
+  std::string forced_host_compiler;  ///< It replaces the project's own -ccbin. Empty: that stays.
   Parallelism parallelism;
   std::optional<CachePlan> cache;
   fs::path measurements;  ///< Where the build leaves its times and sizes for the next.

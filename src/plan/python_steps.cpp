@@ -13,7 +13,7 @@ namespace {
 /// scikit-build and most setup.py files that run CMake read their options here. Some split it only at spaces,
 /// so a word is quoted only if it must be.
 void pass_cmake_options(Plan& plan) {
-  Environment options = plan.variant.cmake;
+  Environment options = cmake_options(plan);
   if (plan.variant.uses_cuda) {
     const Environment lists = list_variables(plan);
     const std::string& own = plan.variant.arch_variable;

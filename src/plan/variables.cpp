@@ -48,6 +48,13 @@ Environment matrix_variables(const CompilePlan& plan) {
   return variables;
 }
 
+Environment cmake_options(const CompilePlan& plan) {
+  const Environment variables = matrix_variables(plan);
+  Environment options = plan.variant.cmake;
+  for (auto& [name, value] : options) value = config::expand(value, variables);
+  return options;
+}
+
 Environment secret_variables(const CompilePlan& plan) { return inherited_variables(plan, true); }
 
 void expand_environment(CompilePlan& plan) {

@@ -33,4 +33,7 @@ inline const char* path_separator(const CompilePlan& plan) {
 /// Puts `folder` first in a variable such as PATH.
 void put_first_in(CompilePlan& plan, const std::string& variable, const fs::path& folder);
 
+/// The variant's `cmake`, with the matrix's variables filled in. Any other ${NAME} is left for CMake.
+Environment cmake_options(const CompilePlan& plan);
+
 }  // namespace cuship::plan

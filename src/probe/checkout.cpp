@@ -13,18 +13,6 @@ Strings describe_command(const config::Project& project, const char* option) {
   return words;
 }
 
-/// The first line of a build file that matches `pattern`.
-std::optional<Location> find_in_build_files(const fs::path& source, const std::string& pattern) {
-  const Strings found = split_exactly(
-      ask_git(source, {"grep", "-z", "-n", "-I", "-i", "-E", "--no-color", "-e", "^[^#]*(" + pattern + ")",
-                       "--", "*CMakeLists.txt", "*.cmake", "*Makefile", "*.mk", "*meson.build",
-                       "*configure.ac", "*pyproject.toml", "*setup.py"})
-          .value_or(""),
-      '\0');
-  if (found.size() < 3) return std::nullopt;
-  return Location{to_text(source / to_path(found[0])), static_cast<int>(parse_integer(found[1]).value_or(0))};
-}
-
 /// A shallow clone gives a wrong count of commits and, unless the commit itself is tagged, no last tag.
 Findings check_history(const config::Project& project, bool version_is_from_git) {
   if (trim(ask_git(project.source, {"rev-parse", "--is-shallow-repository"}).value_or("")) != "true")
@@ -106,6 +94,40 @@ plan::Source describe_source(const config::Project& project) {
                              "give the project a `version` or a `version-file`, or build with --version",
                              project.source_place});
   return source;
+}
+
+std::optional<Location> find_in_build_files(const fs::path& source, const std::string& pattern) {
+  const Strings found = split_exactly(
+      ask_git(source, {"grep", "-z", "-n", "-I", "-i", "-E", "--no-color", "-e", "^[^#]*(" + pattern + ")",
+                       "--", "*CMakeLists.txt", "*.cmake", "*Makefile", "*.mk", "*meson.build",
+                       "*configure.ac", "*pyproject.toml", "*setup.py"})
+          .value_or(""),
+      '\0');
+  if (found.size() < 3) return std::nullopt;
+  return Location{to_text(source / to_path(found[0])), static_cast<int>(parse_integer(found[1]).value_or(0))};
+}
+
+Strings absent_submodules(const fs::path& folder) {
+  const fs::path top = repository_around(folder).value_or(folder);
+  Strings absent;
+  const Strings listing = {"config",      "-z",           "--file",
+                           ".gitmodules", "--get-regexp", R"(^submodule\..*\.path$)"};
+  for (const std::string& entry : nul_separated(ask_git(top, listing).value_or(""))) {
+    const std::string name = entry.substr(entry.find('\n') + 1);
+    const fs::path submodule = top / to_path(name);
+    std::error_code unreadable;
+    if (!fs::exists(submodule, unreadable) || fs::is_empty(submodule, unreadable)) {
+      absent.push_back(name);
+    } else if (submodule != top && repository_around(submodule) == submodule) {
+      for (const std::string& inner : absent_submodules(submodule))
+        absent.push_back(join({name, inner}, "/"));
+    }
+  }
+  return absent;
+}
+
+bool is_sparse_checkout(const fs::path& folder) {
+  return trim(ask_git(folder, {"config", "--bool", "core.sparseCheckout"}).value_or("")) == "true";
 }
 
 Changes changes_since(const std::string& commit, const fs::path& repository) {

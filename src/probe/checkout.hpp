@@ -16,6 +16,14 @@ std::optional<fs::path> repository_around(const fs::path& folder);
 /// with a warning.
 plan::Source describe_source(const config::Project& project);
 
+/// The folders that .gitmodules names and that are empty or missing, as it names them. It is looked for at
+/// the top of the repository, or outside git in `folder`.
+Strings absent_submodules(const fs::path& folder);
+bool is_sparse_checkout(const fs::path& folder);
+
+/// The first line of a tracked build file that matches the regular expression `pattern`, outside a comment.
+std::optional<Location> find_in_build_files(const fs::path& source, const std::string& pattern);
+
 /// Files by their names in the repository.
 struct Changes {
   Strings tracked;

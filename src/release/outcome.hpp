@@ -25,6 +25,7 @@ struct Outcome {
   fs::file_time_type started;  ///< An entry of the cache that is no older has been used by this build.
   std::vector<monitor::FileTime> slowest;
   std::optional<monitor::HeavyHeader> heavy_header;
+  monitor::Timeline timeline;
   std::vector<archive::Written> archives;
   std::vector<archive::HashedEntry> staged;    ///< Only if BuildOptions asks for it.
   std::optional<manifest::Manifest> manifest;  ///< Set once the release has been written.

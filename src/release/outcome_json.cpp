@@ -23,6 +23,9 @@ Json outcome_json(const Outcome& outcome) {
   Json slowest = Json::array();
   for (const monitor::FileTime& time : outcome.slowest)
     slowest.push_back({{"file", time.file}, {"seconds", rounded_to_milliseconds(time.seconds)}});
+  const auto arch_time = [](const monitor::ArchTime& time) {
+    return Json{{"arch", time.arch}, {"seconds", rounded_to_milliseconds(time.seconds)}};
+  };
   const fs::path& workspace = outcome.plan.workspace.root;
   Json json = {{"name", outcome.plan.variant.name},
                {"ok", !outcome.failure},
@@ -34,6 +37,7 @@ Json outcome_json(const Outcome& outcome) {
                {"jobs", outcome.jobs},
                {"timings", manifest::timings_json(outcome.phases)},
                {"slowest", slowest},
+               {"slowest_archs", json_list(monitor::slowest_archs(outcome.timeline.compiles), arch_time)},
                {"gpus", outcome.audit ? audit::verdicts_json(outcome.audit->gpus) : Json::array()},
                {"log", workspace.empty() ? Json(nullptr) : Json(to_text(outcome.plan.workspace.log()))},
                {"findings", findings_json(outcome.findings)}};

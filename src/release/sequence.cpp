@@ -120,7 +120,9 @@ class Sequence {
     if (searches_sources() && preview_.cuda != CudaCompiles::listed) {
       log_.phase("check", [&] {
         const launcher::LauncherSettings& launcher = runner_.launcher;
-        search_sources(further_compiles({launcher.records(), launcher.records_of_others()}));
+        std::vector<launcher::CompileRecord> records = launcher::read_records(launcher.records());
+        std::ranges::move(launcher::read_records(launcher.records_of_others()), std::back_inserter(records));
+        search_sources(further_compiles(std::move(records)));
       });
     }
     write_shard();
@@ -250,6 +252,11 @@ class Sequence {
       outcome_.cache = stats.cache;
       outcome_.slowest = stats.slowest;
       outcome_.heavy_header = stats.heavy_header;
+      outcome_.timeline.compiles = stats.compiles;
+      if (const auto ninja_log = read_if_readable(plan_.workspace.build() / ".ninja_log");
+          ninja_log && plan_.configure)
+        outcome_.timeline.other_steps =
+            monitor::other_ninja_steps(*ninja_log, log_.commands().back().begin, stats.compiles);
       timings_.take(stats.fresh);
       log_.check(stats.findings);
     };
@@ -270,11 +277,8 @@ class Sequence {
         checks::search_sources(plan_, pins_, commands, checks::comparison_options(plan_, runner_.launcher));
   }
 
-  /// The CUDA compiles that are recorded in `folders`, and that the build system did not list.
-  std::vector<compiler::CompileCommand> further_compiles(const std::vector<fs::path>& folders) const {
-    std::vector<launcher::CompileRecord> records;
-    for (const fs::path& folder : folders)
-      std::ranges::move(launcher::read_records(folder), std::back_inserter(records));
+  /// The CUDA compiles among `records` that the build system did not list.
+  std::vector<compiler::CompileCommand> further_compiles(std::vector<launcher::CompileRecord> records) const {
     // The quick search needs the files, and only those of the last Python's build are still there.
     std::erase_if(records, [&](const launcher::CompileRecord& record) {
       return record.python_index != runner_.launcher.python_index;
@@ -286,9 +290,10 @@ class Sequence {
   /// Only now do generated files exist, and are the compiles of a `command` or of a custom command known.
   /// Returns what the audit of the release is to prove.
   audit::Request check_compiles_that_ran() {
-    log_.check(checks::check_native_cpu(plan_, launcher::read_records(runner_.launcher.records())));
+    std::vector<launcher::CompileRecord> records = launcher::read_records(runner_.launcher.records());
+    log_.check(checks::check_native_cpu(plan_, records));
     if (!plan_.variant.uses_cuda) return audit_request();
-    std::vector<compiler::CompileCommand> commands = further_compiles({runner_.launcher.records()});
+    std::vector<compiler::CompileCommand> commands = further_compiles(std::move(records));
     if (preview_.cuda == CudaCompiles::in_custom_commands) {
       const checks::PinCheck check = checks::check_pins(plan_, commands);
       pins_ = check.effective;
@@ -348,8 +353,11 @@ Outcome run_plan(const plan::Plan& plan, const BuildOptions& options, const Obse
     stop = file_error(problem);
   }
   outcome.jobs = parallelism.jobs;
+  outcome.timeline.name = plan.variant.name;
   if (log) {
     outcome.phases = log->times();
+    outcome.timeline.phases = log->phases();
+    std::ranges::copy(log->commands(), std::back_inserter(outcome.timeline.phases));
     outcome.findings = log->findings();
   }
   if (stop) {

@@ -72,7 +72,8 @@ TEST_F(CompileStep, OnlyNinjasOwnFailureClosesTheQueue) {
   EXPECT_FALSE(was_closed);
   const Error error = error_from([&] { runner.run(step, note_retry, order); });
   EXPECT_TRUE(was_closed);
-  EXPECT_THAT(error.findings().at(0).fix, HasSubstr("ninja -j 4"));
+  EXPECT_THAT(error.findings().at(0).fix, HasSubstr("repeat."));
+  EXPECT_THAT(read_file(scratch / (on_windows ? "repeat.cmd" : "repeat.sh")), HasSubstr("ninja -j 4"));
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ TEST(Build, ShowsTheFirstErrorAndACommandThatRepeatsIt) {
   EXPECT_THAT(read_file(built.workspace() / "build.log"), HasSubstr("undeclared"));
 
   const std::string fix = split(error["fix"].get<std::string>(), "\n").at(0);
-  EXPECT_THAT(run({.argv = {"sh", "-c", fix.substr(fix.find("cd "))}}).output, HasSubstr("undeclared"));
+  EXPECT_THAT(run({.argv = {"sh", "-c", fix.substr(fix.find("sh "))}}).output, HasSubstr("undeclared"));
 }
 
 TEST(Build, ExplainsALinkThatPassesTwoGigabytes) {

@@ -26,7 +26,7 @@ TEST(CustomCommands, FindCudaIsCheckedForcedAndCached) {
   EXPECT_THAT(own_list.messages, HasSubstr("k.cu would be compiled for 75-virtual"));
 
   project.matrix("cuda: host, archs: [80-real], gpus: [A100, A10], force-archs: true");
-  const Built forced = project.must_build();
+  const Built forced = project.must_build({"-v"});
   EXPECT_THAT(forced.rules(), IsEmpty());
   EXPECT_THAT(forced.messages, HasSubstr("Code changes at __CUDA_ARCH__ 800"));
   const Built again = project.must_build();

@@ -96,7 +96,7 @@ TEST_F(Doctor, ACMakeVariableMeansTheSameWithItsType) {
   for (const std::string name : {"CMAKE_CXX_COMPILER", "CMAKE_CXX_COMPILER:FILEPATH"}) {
     write_variants("  - {name: v, cuda: host, archs: [80], cmake: {'" + name + "': " + own +
                    "}}\ndefaults: {cmake: {'CMAKE_CXX_COMPILER:STRING': absent++}}\n");
-    const std::string shown = cuship({"plan"}).output;
+    const std::string shown = cuship({"plan", "-v"}).output;
     EXPECT_THAT(shown, HasSubstr("-DCMAKE_CUDA_HOST_COMPILER=" + own));
     EXPECT_THAT(shown, Not(HasSubstr("absent++")));
   }

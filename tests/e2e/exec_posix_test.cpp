@@ -88,7 +88,7 @@ TEST(Exec, CachesAMakefilesCudaAndCppWhateverPathStartsThem) {
   EXPECT_EQ(again.count("cuda_cache", "hits"), 1);
   EXPECT_EQ(again.count("cpp_cache", "hits"), 1);
   EXPECT_THAT(again.rules(), IsEmpty());
-  EXPECT_THAT(again.messages, HasSubstr("CUDA 1 of 1 hits (100%), C++ 1 of 1 hits (100%)"));
+  EXPECT_THAT(again.messages, HasSubstr("CUDA 1 of 1 hits, C++ 1 of 1 hits"));
 }
 
 TEST(Exec, ACmakeFolderStaysAnOrdinaryOneAndSeesItsHeaders) {

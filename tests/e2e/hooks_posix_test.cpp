@@ -177,7 +177,8 @@ variants:
   EXPECT_THAT(built.released(), ElementsAre("p-2.5-v.tar.zst"));
   EXPECT_EQ(built.staged("seen"), "2.5+cu130:b:hunter2 ${ORIGIN} $CUSHIP_VERSIONS ${UNSET}\n");
   EXPECT_EQ(built.staged("share/EULA.txt"), "terms");
-  EXPECT_THAT(scratch.cuship({"plan", "-m", "project/matrix.yaml"}, env).output, Not(HasSubstr("hunter2")));
+  EXPECT_THAT(scratch.cuship({"plan", "-v", "-m", "project/matrix.yaml"}, env).output,
+              Not(HasSubstr("hunter2")));
   EXPECT_THAT(read_file(scratch / "dist/p-2.5-v.manifest.json"), Not(HasSubstr("hunter2")));
 }
 

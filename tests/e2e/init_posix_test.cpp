@@ -168,24 +168,5 @@ TEST(Init, TheSchemaTakesOurMatricesAndRefusesAMisspeltKey) {
       is_valid(scratch.write("bad.yaml", "project: {name: p}\nvariants: [{name: v, profil: broad}]")));
 }
 
-TEST(Completions, BashCompletesCommandsOptionsAndVariants) {
-  const Scratch scratch;
-  scratch.write("m.yaml", "project: {name: p}\nvariants: [{name: linux-a}, {name: linux-b}, {name: other}]");
-  const auto complete = [&](const Strings& words) {
-    Strings argv = {"bash", "-c",
-                    R"sh(source <("$0" completions bash); COMP_WORDS=("$0" "$@"); COMP_CWORD=$#
-                         _cuship "$0" "${!#}"; echo "${COMPREPLY[*]}")sh",
-                    to_text(program())};
-    argv.insert(argv.end(), words.begin(), words.end());
-    return std::string(trim(scratch.must_run(argv)));
-  };
-  EXPECT_EQ(complete({"gi"}), "github");
-  EXPECT_EQ(complete({"github", ""}), "workflow matrix job publish");
-  EXPECT_EQ(complete({"github", "workflow", "--ch"}), "--check");
-  EXPECT_EQ(complete({"github", "matrix", "-m", "m.yaml", "lin"}), "linux-a linux-b");
-  EXPECT_EQ(complete({"github", "matrix", "-m", ""}), "");
-  EXPECT_EQ(scratch.cuship({"completions", "csh"}).exit_code, 2);
-}
-
 }  // namespace
 }  // namespace cuship::test

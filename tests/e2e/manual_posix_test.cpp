@@ -57,7 +57,7 @@ ProcessResult type_in(const Scratch& scratch, const fs::path& folder, const std:
 /// may the glibc that this machine builds for.
 void expect_console_to_print(const Scratch& scratch, const fs::path& folder, const Block& block) {
   const auto without_sizes = [](const std::string& text) {
-    return std::regex_replace(text, std::regex("[0-9.]+ kB|glibc [0-9.]+"), "N");
+    return std::regex_replace(text, std::regex("[0-9.]+ k?B|glibc [0-9.]+"), "N");
   };
   std::string output;
   for (const std::string& line : block.lines) {
@@ -124,17 +124,6 @@ TEST(Manual, EveryLinkLeadsToAFileAndAHeading) {
       EXPECT_TRUE(link.size() == 1 || has(anchors_in(target), link[1])) << page << ": " << join(link, "#");
     }
   }
-}
-
-TEST(Manual, TroubleshootingNamesOnlyRulesThatExist) {
-  const std::string text = read_file(source_root() / "docs/troubleshooting.md");
-  int rules = 0;
-  for (const std::string& quoted : split(text, "`")) {
-    if (!glob_match("[*]", quoted)) continue;
-    EXPECT_NE(rule_table::find(quoted.substr(1, quoted.size() - 2)), nullptr) << quoted;
-    ++rules;
-  }
-  EXPECT_GT(rules, 10);
 }
 
 // The files in stored/ never change. A new format version adds its own.

@@ -154,7 +154,7 @@ target_sources(k PRIVATE own.o))cmake");
   project.write(
       "k.cu", "#ifdef __CUDA_ARCH__\nconstexpr int arch = __CUDA_ARCH__;\n#endif\n__global__ void k() {}\n");
   project.matrix("cuda: host, archs: [80-real], accept: {rule: gate-crosed, reason: A slip}");
-  const Built built = project.must_build();
+  const Built built = project.must_build({"-v"});
   EXPECT_EQ(built.manifest(scratch)["coverage"]["gates_searched"], false);
   EXPECT_THAT(built.messages, HasSubstr("k.cu:2: warning: could not follow this use of __CUDA_ARCH__"));
   EXPECT_THAT(built.messages, HasSubstr("did you mean 'gate-crossed'?"));

@@ -136,7 +136,7 @@ TEST_F(PlanAndBuild, ThePlanWithholdsSecretsInTheEnvironment) {
   project.matrix("env: {API_TOKEN: hunter2}");
   const Environment env = {{"CUSHIP_REMOTE_CACHE", "http://localhost/|bearer-token=hunter2"}};
   const std::string shown =
-      scratch.cuship({"plan", "-m", "project/matrix.yaml"}, env).output + dump(plan_with({}, env));
+      scratch.cuship({"plan", "-v", "-m", "project/matrix.yaml"}, env).output + dump(plan_with({}, env));
   EXPECT_THAT(shown, HasSubstr("API_TOKEN='<withheld>'"));
   EXPECT_THAT(shown, Not(HasSubstr("hunter2")));
 }

@@ -19,7 +19,7 @@ TEST(Secrecy, NoOutputHoldsAValueThatIsNamedOrLooksLikeOne) {
     const Built built = project.build({"--verbose"}, env);
     std::string text = built.messages + built.variant.dump() + read_file(built.workspace() / "build.log") +
                        read_file(scratch / "summary");
-    for (const char* format : {"--no-cache", "--json"})
+    for (const char* format : {"--verbose", "--json"})
       text += scratch.cuship({"plan", "-m", "project/matrix.yaml", format}, env).output;
     return text;
   };

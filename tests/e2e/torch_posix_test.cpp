@@ -159,7 +159,7 @@ TEST_F(Torch, OnlyTheMissingWheelsAreBuiltAndJoinTheRelease) {
   fs::remove(scratch / "dist" / first[0]);
   fs::remove_all(scratch / "cache/toolkits");
   project.matrix(from_index() + "torch: [2.8, 2.9, 2.10]");
-  const Built built = project.must_build({"--only-missing", "--install-toolkit"});
+  const Built built = project.must_build({"--only-missing", "--install-toolkit", "-v"});
   EXPECT_THAT(built.released(), ElementsAre(HasSubstr("torch2.10-"), first[0]));
   EXPECT_THAT(built.messages, Not(HasSubstr("torch==2.9")));
   EXPECT_EQ(built.manifest(scratch)["archives"].size(), 3);

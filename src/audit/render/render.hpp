@@ -16,6 +16,11 @@ Report abridged(Report report);
 /// The GPU table, then sizes, gates and any suggestion. Findings are left to the caller.
 std::string to_plain_text(const Report& report);
 
+/// That table in a line for each verdict: "native on 8.0, 8.6".
+Strings coverage_lines(const Report& report);
+/// "driver 525+ (570+ on 12.0), glibc 2.34+". Empty if nothing is known to be needed.
+std::string floors_text(const Report& report);
+
 /// The table of GPUs alone, as for release notes.
 std::string markdown_table(const Report& report);
 /// A section with a third-level heading: the table, sizes and findings.
