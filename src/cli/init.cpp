@@ -1,5 +1,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/line_changes.hpp"
+#include "base/redaction.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "github/action.hpp"
@@ -7,7 +9,7 @@
 #include "host/machine.hpp"
 #include "host/toolkit.hpp"
 #include "init/starter.hpp"
-#include "trial/starter_check.hpp"
+#include "trial/settle.hpp"
 #include "trial/torch_choice.hpp"
 
 namespace cuship::cli {
@@ -16,6 +18,7 @@ namespace {
 struct InitResult {
   Strings written;
   Strings kept;
+  Strings changes;  ///< The lines that an existing matrix loses and gains.
   Findings findings;
 
   /// Whether `file` exists already, and so is left as it is. A dangling link counts.
@@ -26,7 +29,7 @@ struct InitResult {
   }
 
   void write(const fs::path& file, const std::string& text) {
-    write_file(file, text);
+    write_named_file(file, text);
     written.push_back(to_text(file));
   }
 };
@@ -52,33 +55,35 @@ std::optional<github::WorkflowUpdate> first_workflow(const config::Matrix& matri
   }
 }
 
-std::string new_matrix_text(const Arguments& arguments, const fs::path& project, const fs::path& file,
-                            Findings& findings) {
-  init::ProjectTraits traits =
-      init::read_project_traits(project, lower(arguments.value("--build-system").value_or("")));
-  init::StarterOptions options{.source = to_text(project.lexically_relative(resolved(file).parent_path())),
-                               .schema = "matrix.schema.json",
-                               .cuda = arguments.value("--cuda").value_or("host"),
-                               .found_cuda = arguments.flag("--cuda") ? std::nullopt : toolkit_here(),
-                               .profile = arguments.value("--profile"),
-                               .os = host::this_os(),
-                               .cpu = host::this_cpu()};
+trial::TrialLog trial_log(const Arguments& arguments) {
+  if (arguments.flag("--no-configure")) return {};
+  return [](std::string_view line) { say(line); };
+}
+
+struct FirstMatrix {
+  std::string text;
+  trial::Settled settled;
+};
+
+FirstMatrix first_matrix(const Arguments& arguments, init::ProjectTraits traits, const fs::path& file) {
+  init::StarterOptions options{
+      .source = to_text(traits.folder.lexically_relative(resolved(file).parent_path())),
+      .schema = "matrix.schema.json",
+      .cuda = arguments.value("--cuda").value_or("host"),
+      .found_cuda = arguments.flag("--cuda") ? std::nullopt : toolkit_here(),
+      .profile = arguments.value("--profile"),
+      .os = host::this_os(),
+      .cpu = host::this_cpu()};
   // The options are checked here, or the error would point into a file that was never written.
   if (options.cuda != "host" && Version::parse(options.cuda).value_or(Version{}).parts.size() < 2) {
     throw bad_value("--cuda", options.cuda, "a version such as 13.0");
   }
   if (options.profile) config::find_profile(*options.profile, file);
   trial::choose_torch(traits, options);
+  init::Draft draft(file, init::starter_matrix(traits, options));
+  trial::Settled settled = trial::settle_starter(draft, traits, trial_log(arguments));
+  Findings& findings = settled.findings;
   append(findings, traits.findings);
-  if (!arguments.flag("--no-configure"))
-    append(findings, trial::check_starter(traits, options, file, [](std::string_view line) { say(line); }));
-  append(findings, trial::check_dropped_archs(traits, options, file));
-  if (!traits.built.empty()) {
-    findings.push_back({"nothing-installed",
-                        "the project installs no target, so its release is taken to be what it builds",
-                        "check `stage` in the matrix, and narrow it if the build also makes tests",
-                        {to_text(file)}});
-  }
   if (!traits.other_systems.empty() && !arguments.flag("--build-system")) {
     findings.push_back({"other-build-system",
                         "the matrix uses " + traits.system + "; the project also has files for " +
@@ -87,7 +92,71 @@ std::string new_matrix_text(const Arguments& arguments, const fs::path& project,
                             traits.other_systems[0] + "`",
                         {to_text(file)}});
   }
-  return init::starter_matrix(traits, options);
+  return {draft.text().value(), settled};
+}
+
+/// If the likeliest way to build the project compiles no CUDA, the next few are tried.
+std::string new_matrix_text(const Arguments& arguments, const fs::path& top, const fs::path& file,
+                            Findings& findings) {
+  constexpr std::size_t most_ways = 3;
+  const std::vector<init::ProjectPlace> places =
+      init::find_projects(top, lower(arguments.value("--build-system").value_or("")));
+  FirstMatrix best = first_matrix(arguments, init::read_project_traits(top, places.front(), places), file);
+  for (std::size_t i = 1; i < std::min(places.size(), most_ways) && best.settled.found_no_cuda; ++i) {
+    say("Trying " + places[i].system + " in " + to_text(places[i].folder.lexically_relative(top)) +
+        " instead");
+    FirstMatrix other = first_matrix(arguments, init::read_project_traits(top, places[i], places), file);
+    if (!other.settled.found_no_cuda) best = std::move(other);
+  }
+  append(findings, best.settled.findings);
+  return best.text;
+}
+
+/// The text of an existing matrix with what it lacks, in its own line ends. Nothing if it is to stay as it
+/// is.
+std::optional<std::string> revised_matrix_text(const Arguments& arguments, const fs::path& file,
+                                               InitResult& result) {
+  for (const char* option : {"--cuda", "--profile", "--build-system"}) {
+    if (arguments.flag(option))
+      say(std::string(option) + " is only for a new matrix; edit this one, or delete it first");
+  }
+  if (arguments.flag("--no-configure")) return std::nullopt;
+  const std::string before = replace_all(config::read_text_file(file), "\r", "\n");
+  init::Draft draft(file, before);
+  const trial::Settled settled = trial::settle_matrix(draft, trial_log(arguments));
+  append(result.findings, settled.findings);
+  const std::optional<std::string> after = draft.text();
+  if (!after) {
+    result.findings.push_back(
+        {"unsettled",
+         "the matrix lacks these settings, and its layout does not let cuship add them:\n  " +
+             join(settled.added, "\n  "),
+         "add them by hand",
+         {to_text(file)}});
+    return std::nullopt;
+  }
+  for (const std::string& line : line_changes(before, *after)) result.changes.push_back(redacted(line));
+  if (result.changes.empty() || !arguments.flag("--write")) return std::nullopt;
+  return contains(read_file(file), "\r\n") ? replace_all(*after, "\n", "\r\n") : *after;
+}
+
+/// Whether `file` is just what `matrix` gives, so that writing it again loses nothing.
+bool is_current_workflow(const config::Matrix& matrix, const fs::path& file) try {
+  return !github::prepare_workflow(matrix, file).drift;
+} catch (const Error&) {
+  return false;
+}
+
+std::string next_step(const config::Matrix& matrix, const InitResult& result, bool has_unwritten_changes) {
+  if (has_unwritten_changes) return "Next: `cuship init --write` makes these changes.";
+  const bool is_unsettled = std::ranges::any_of(result.findings, [](const Finding& finding) {
+    return finding.rule == "unsettled" && finding.severity == Severity::warning;
+  });
+  if (is_unsettled) return "Next: fix that, and run `cuship init` again. It goes on from there.";
+  const bool lacks_tools =
+      !matrix.variants.at(0).torches.empty() || has(result.findings, "toolkit-incomplete", &Finding::rule);
+  return lacks_tools ? "Next: `cuship build --install-toolkit` gets what is missing, and makes the release."
+                     : "Next: `cuship build` makes the release.";
 }
 
 int run_init(const Arguments& arguments) {
@@ -95,44 +164,43 @@ int run_init(const Arguments& arguments) {
   const fs::path file = arguments.flag("--matrix") ? to_path(matrix_path(arguments))
                                                    : (folder / matrix_path(arguments)).lexically_normal();
   InitResult result;
-  const bool has_matrix = result.keeps(file);
-  const std::string text =
-      has_matrix ? "" : new_matrix_text(arguments, resolved(folder), file, result.findings);
-  const config::Matrix matrix = has_matrix ? config::load_matrix(file) : config::parse_matrix(file, text);
+  std::optional<config::Matrix> old_matrix;
+  if (fs::exists(fs::symlink_status(file))) old_matrix = config::load_matrix(file);
+  const std::optional<std::string> text =
+      old_matrix ? revised_matrix_text(arguments, file, result)
+                 : new_matrix_text(arguments, resolved(folder), file, result.findings);
+  const config::Matrix matrix = text ? config::parse_matrix(file, *text) : old_matrix.value();
+  if (!text) result.kept.push_back(to_text(file));
 
   // Everything is worked out before the first file is written.
   const fs::path workflow_file = github::default_workflow_file(file);
   std::optional<github::WorkflowUpdate> workflow;
-  if (!arguments.flag("--no-workflow") && !result.keeps(workflow_file)) {
+  if (!arguments.flag("--no-workflow") &&
+      ((text && old_matrix && is_current_workflow(*old_matrix, workflow_file)) ||
+       !result.keeps(workflow_file))) {
     workflow = first_workflow(matrix, workflow_file, arguments, result.findings);
   }
-  if (!has_matrix) {
-    result.write(file, text);
-    const fs::path schema = file.parent_path() / "matrix.schema.json";
-    if (!result.keeps(schema)) result.write(schema, init::matrix_schema());
-  }
-  if (workflow) {
+  if (text) result.write(file, *text);
+  const fs::path schema = file.parent_path() / "matrix.schema.json";
+  if (!old_matrix && !result.keeps(schema)) result.write(schema, init::matrix_schema());
+  if (workflow && workflow->drift) {
     result.write(workflow_file, workflow->text);
     append(result.findings, workflow->findings);
     append(result.findings, github::provide_action(workflow->action, github::repository_of(file)));
   }
 
+  if (!result.changes.empty())
+    say(to_text(file) + (text ? " gets" : " needs") + " these changes:\n" + join(result.changes, "\n"));
   for (const std::string& path : result.written) say("Wrote " + path);
-  for (const std::string& path : result.kept) say("Kept " + path + ", which was already there");
+  for (const std::string& path : result.kept) say("Kept " + path + " as it was");
   say(result.findings);
-  const bool is_unsettled = std::ranges::any_of(result.findings, [](const Finding& finding) {
-    return finding.rule == "unsettled" && finding.severity == Severity::warning;
-  });
-  const bool has_torch = !matrix.variants.at(0).torches.empty();
-  say(is_unsettled
-          ? "Next: fix that, and `cuship audit` will configure the project again."
-          : std::string("Next: `cuship audit` shows which GPUs the matrix covers, and `cuship build") +
-                (has_torch ? " --install-toolkit` gets torch and" : "`") + " makes the release.");
+  say(next_step(matrix, result, !text && !result.changes.empty()));
   if (arguments.flag("--json")) {
     print(dump({{"schema", 1},
                 {"project", matrix.project.name},
                 {"written", result.written},
                 {"kept", result.kept},
+                {"changes", result.changes},
                 {"findings", findings_json(result.findings)}}));
   }
   return 0;
@@ -142,19 +210,20 @@ int run_init(const Arguments& arguments) {
 
 Subcommand init_command() {
   return {"init",
-          "Write a matrix and a GitHub workflow for an existing project; overwrites nothing",
+          "Write a matrix and a GitHub workflow for a project, or find what its matrix lacks",
           {{"DIR", "DIR", "The project (default: the current folder)"},
            matrix_option(),
            {"--cuda", "VERSION", "The toolkit to pin, or host for any (default: the one that is found here)"},
            {"--profile", "NAME", "The GPUs to promise (default: broad, or broad-specific)"},
            {"--build-system", "NAME",
-            "cmake, pip, meson, autotools or make (default: the first that the project has)"},
+            "cmake, pip, meson, autotools, make, cargo or go (default: the one that builds CUDA)"},
            {"--action", "REF", "cuship's action, as OWNER/REPOSITORY@TAG or ./PATH"},
            {"--no-configure", "", "Only read the build files; do not run the project's configure step"},
+           {"--write", "", "Make the changes that an existing matrix needs, and do not only show them"},
            {"--no-workflow", "", "Write only the matrix"},
            json_option()},
           {"cuship init", "cuship init ../engine --cuda 12.8 --profile consumer",
-           "cuship init --build-system make"},
+           "cuship init --build-system make", "cuship init --write"},
           run_init};
 }
 

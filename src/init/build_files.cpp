@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "config/yaml.hpp"
 #include "cuda/arch.hpp"
 #include "cuda/libraries.hpp"
 
@@ -19,13 +20,13 @@ bool is_side_folder(const fs::path& folder) {
          fs::exists(folder / "pyvenv.cfg", unreadable);
 }
 
-void note_linked(const std::string& name, bool is_static, ProjectTraits& traits) {
+void note_linked(const std::string& name, bool is_static, CudaLibraries& found) {
   const cuda::Library* library = cuda::library_linked_as(name);
   if (library == nullptr) return;
-  if (library->name != "cudart" && !has(traits.linked, library->name))
-    traits.linked.emplace_back(library->name);
+  if (library->name != "cudart" && !has(found.linked, library->name))
+    found.linked.emplace_back(library->name);
   // NVML comes with the driver, and NVTX is only headers.
-  traits.links_cuda |= !is_static && library->name != "nvml" && library->name != "nvtx";
+  found.links_shared |= !is_static && library->name != "nvml" && library->name != "nvtx";
 }
 
 }  // namespace
@@ -58,54 +59,74 @@ std::string script_text(const fs::path& top, const Strings& kinds, bool top_only
   return text;
 }
 
-void note_link_argument(const std::string& word, ProjectTraits& traits) {
+void note_link_argument(const std::string& word, CudaLibraries& found) {
   const std::string file = word.substr(word.find_last_of("/\\") + 1);
   const bool is_static = contains(file, "_static") || file.ends_with(".a");
   if (word.starts_with("-l")) {
-    note_linked(word.substr(2), is_static, traits);
+    note_linked(word.substr(2), is_static, found);
   } else if (contains(file, ".so") || file.ends_with(".a") || file.ends_with(".lib")) {
     const std::string stem = file.substr(0, file.find('.'));
-    note_linked(stem.substr(stem.starts_with("lib") ? 3 : 0), is_static, traits);
+    note_linked(stem.substr(stem.starts_with("lib") ? 3 : 0), is_static, found);
   }
 }
 
-void note_libraries(const std::string& word, ProjectTraits& traits) {
+void note_libraries(const std::string& word, CudaLibraries& found) {
   const std::string text = lower(word);
   const bool is_static = contains(text, "static");
   if (const auto target = text.find("cuda::"); target != std::string::npos) {
-    note_linked(text.substr(target + 6, text.find_first_of(">;", target) - target - 6), is_static, traits);
+    note_linked(text.substr(target + 6, text.find_first_of(">;", target) - target - 6), is_static, found);
   } else if (text.starts_with("${") && contains(text, "_lib")) {
-    note_linked(text.substr(text.starts_with("${cuda_") ? 7 : 2), is_static, traits);
+    note_linked(text.substr(text.starts_with("${cuda_") ? 7 : 2), is_static, found);
   } else if (text.starts_with("-l")) {
-    note_link_argument(word, traits);
+    note_link_argument(word, found);
   } else if (!contains(text, "_") && !text.starts_with("lib")) {
-    note_linked(text, false, traits);
+    note_linked(text, false, found);
   }
 }
 
-void note_script_libraries(const std::string& script, ProjectTraits& traits) {
-  for (const std::string& word : split(script, " \t\n\"'[],=")) note_libraries(word, traits);
+void note_script_libraries(const std::string& script, CudaLibraries& found) {
+  for (const std::string& word : split(script, " \t\n\"'[],=")) note_libraries(word, found);
 }
 
-void note_included_libraries(const fs::path& top, ProjectTraits& traits) {
+void note_included_libraries(const fs::path& top, CudaLibraries& found) {
   for (const fs::path& file : build_files(top, {".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp"})) {
     const std::string text = read_file(file);
-    // These headers of PyTorch's include those of three libraries.
-    const bool has_torch_handles = contains(text, "ATen/cuda/CUDAContext") ||
-                                   contains(text, "ATen/cuda/Exceptions.h") ||
-                                   contains(text, "ATen/cuda/CUDABlas.h");
-    for (const cuda::Library& library : cuda::installable_libraries()) {
-      const std::string header(library.header_prefix);
-      const std::string name(library.name);
-      const bool included = contains(text, "include <" + header) || contains(text, "include<" + header) ||
-                            (has_torch_handles && has(Strings{"cublas", "cusolver", "cusparse"}, name));
-      if (!header.empty() && included && !has(traits.included, name)) traits.included.push_back(name);
+    Strings names;
+    for (const std::string& header : includes_in(text)) {
+      // These headers of PyTorch's include those of three libraries.
+      if (header.starts_with("ATen/cuda/CUDAContext") || header == "ATen/cuda/Exceptions.h" ||
+          header == "ATen/cuda/CUDABlas.h")
+        names.insert(names.end(), {"cublas", "cusolver", "cusparse"});
+      if (!fs::exists(file.parent_path() / to_path(header))) names.push_back(library_of_include(header));
+    }
+    for (const std::string& name : names) {
+      if (!name.empty() && !has(found.included, name)) found.included.push_back(name);
     }
   }
 }
 
+Strings includes_in(std::string_view text) {
+  Strings headers;
+  for (const std::string& line : split(text, "\n")) {
+    if (!line.starts_with('#') || !trim(std::string_view(line).substr(1)).starts_with("include")) continue;
+    const Strings pieces = split(line, "<>\"");
+    if (pieces.size() > 1 && pieces[1].size() < 200) headers.push_back(pieces[1]);
+  }
+  return headers;
+}
+
+std::string library_of_include(const std::string& header) {
+  for (const cuda::Library& library : cuda::library_table) {
+    if (!library.header_prefix.empty() && header.starts_with(library.header_prefix))
+      return std::string(library.name);
+  }
+  return {};
+}
+
+std::string stage_built(const std::string& glob) { return "{built: " + config::yaml_scalar(glob) + "}"; }
+
 std::optional<bool> switches_on(const std::string& name, const std::string& subject) {
-  Strings words = split(lower(name), "_");
+  Strings words = split(lower(name), "_-");
   if (std::erase(words, subject) != 1) return std::nullopt;
   const auto negatives = std::erase_if(words, [](const std::string& word) {
     return has(Strings{"no", "disable", "without"}, word);
@@ -114,7 +135,7 @@ std::optional<bool> switches_on(const std::string& name, const std::string& subj
     return has(Strings{"use", "with", "enable", "enabled", "build", "support", "backend"}, word);
   });
   // What is left can only be the project's own prefix.
-  const bool prefix_only = words.empty() || (words.size() == 1 && lower(name).starts_with(words[0] + "_") &&
+  const bool prefix_only = words.empty() || (words.size() == 1 && lower(name).starts_with(words[0]) &&
                                              words[0] != "have" && words[0] != "has");
   if (!prefix_only) return std::nullopt;
   return negatives == 0;

@@ -75,6 +75,14 @@ bool fixes_archs(const CmakeCall& call, const CmakeFacts& facts) {
   return !value.empty() && (is_digit(value[0]) || value == "native" || value.starts_with("all"));
 }
 
+void note_driver_search(const Strings& words, ProjectTraits& traits) {
+  for (const std::string name : {"cuda", "nvidia-ml"}) {
+    for (const std::string& spelling : {name, "lib" + name, "lib" + name + ".so", "lib" + name + ".so.1"}) {
+      if (has(words, spelling)) traits.driver_variables.emplace(words[0], "lib" + name + ".so");
+    }
+  }
+}
+
 /// An if(), loop or function that the reading is inside.
 struct CmakeBlock {
   Strings condition;         ///< Empty after else().
@@ -106,9 +114,10 @@ void read_cmake_file(const fs::path& file, CmakeFacts& facts, ProjectTraits& tra
     facts.installs |= call.name == "install" && has(words, "TARGETS");
     note_variables(call, facts);
     note_backends(call, facts);
+    if (call.name == "find_library") note_driver_search(words, traits);
     if (call.name != "target_link_libraries" && call.name != "set" && call.name != "list") continue;
     for (const std::string& word : words) {
-      note_libraries(word, traits);
+      note_libraries(word, traits.libraries);
       if (contains(word, "120a")) traits.profile = "broad-specific";
     }
   }
@@ -169,12 +178,11 @@ void read_cmake_project(const fs::path& folder, ProjectTraits& traits) {
   if (!facts.projects.empty()) traits.name = facts.projects.front();
   traits.uses_cmake = true;
   traits.has_cuda_choice = facts.has_cuda_choice;
-  traits.choices.cuda_switch = find_cuda_switch(facts);
-  traits.likely_arch_variable = find_arch_variable(facts);
-  traits.choices.list = {traits.likely_arch_variable,
-                         {},
-                         traits.likely_arch_variable.empty() && !facts.fixed_archs.empty() &&
-                             !names_specific_arch(facts.fixed_archs)};
+  traits.cuda_switch = find_cuda_switch(facts);
+  traits.arch_variable = find_arch_variable(facts);
+  traits.fixes_archs =
+      traits.arch_variable.empty() && !facts.fixed_archs.empty() && !names_specific_arch(facts.fixed_archs);
+  traits.driver_variables.emplace("CUDA_CUDA_LIBRARY", "libcuda.so");  // FindCUDA looks for it.
   for (const Strings* names : {&facts.declared, &facts.tested}) {
     std::ranges::copy_if(*names, std::back_inserter(traits.settable), [&](const std::string& name) {
       return is_variable_name(name) && is_users(name, facts) && !has(traits.settable, name);
@@ -186,9 +194,10 @@ void read_cmake_project(const fs::path& folder, ProjectTraits& traits) {
   }
   if (facts.installs) return;
   // A library with the project's name is its product, and any programs are tests or demos.
-  traits.built = "*";
+  traits.stage = stage_built("*");
   for (const std::string& library : facts.libraries) {
-    if (!library.empty() && lower(library) == lower(traits.name)) traits.built = "*" + library + ".*";
+    if (!library.empty() && lower(library) == lower(traits.name))
+      traits.stage = stage_built("*" + library + ".*");
   }
 }
 

@@ -1,5 +1,6 @@
 // Make and autotools.
 
+#include "base/quoting.hpp"
 #include "init/build_files.hpp"
 
 namespace cuship::init {
@@ -25,8 +26,8 @@ std::vector<MakeVariable> make_variables(const std::string& text) {
   return variables;
 }
 
-/// NAME=VALUE for the variable that a conditional tests to turn CUDA on. Empty if there is none.
-std::string make_switch(const std::string& text, const std::vector<MakeVariable>& variables) {
+/// The variable that a conditional tests to turn CUDA on, with its value. Empty if there is none.
+Environment make_switch(const std::string& text, const std::vector<MakeVariable>& variables) {
   const Strings on = {"1", "yes", "true", "on", "y"};
   const Strings off = {"0", "no", "false", "off", "n"};
   for (const std::string& line : split(text, "\n")) {
@@ -41,10 +42,30 @@ std::string make_switch(const std::string& text, const std::vector<MakeVariable>
     };
     if (std::ranges::none_of(switch_subjects, is_switch) || std::ranges::any_of(variables, holds_more))
       continue;
-    if (words[0] == "ifdef" || (words.size() == 3 && words[2] == "0")) return name + "=1";
-    if (words.size() == 3 && has(on, lower(words[2]))) return name + "=" + words[2];
+    if (words[0] == "ifdef" || (words.size() == 3 && words[2] == "0")) return {{name, "1"}};
+    if (words.size() == 3 && has(on, lower(words[2]))) return {{name, words[2]}};
   }
   return {};
+}
+
+/// The first target of each rule, in order, less make's special ones and patterns.
+Strings make_goals(const std::string& text) {
+  Strings goals;
+  for (const std::string& line : split_exactly(text, '\n')) {
+    const Strings targets = split(line.substr(0, line.find(':')), " \t");
+    const bool is_rule = has(line, ':') && !has(line, '=') && !line.starts_with('\t') && !targets.empty();
+    if (is_rule && !targets[0].starts_with('.') && !has(targets[0], '%')) goals.push_back(targets[0]);
+  }
+  return goals;
+}
+
+bool is_cuda_goal(const std::string& goal) {
+  const std::string name = lower(goal);
+  const bool builds =
+      std::ranges::none_of(Strings{"clean", "test", "check", "run", "install", "docker", "debug", "."},
+                           [&](const std::string& word) { return contains(name, word); });
+  return is_plain_word(goal) && builds &&
+         (contains(name, "cuda") || contains(name, "gpu") || name.ends_with("cu"));
 }
 
 /// Overrules each variable that holds the path of a toolkit, which may not be the pinned one, or of its nvcc,
@@ -85,8 +106,8 @@ Strings first_arguments(const std::string& text, const std::string& macro) {
 }
 
 void note_script(const std::string& text, ProjectTraits& traits) {
-  note_script_libraries(text, traits);
-  traits.choices.list.force = !chooses_archs_well(text);
+  note_script_libraries(text, traits.libraries);
+  traits.fixes_archs = !chooses_archs_well(text);
 }
 
 }  // namespace
@@ -98,14 +119,18 @@ void read_make_project(const fs::path& folder, ProjectTraits& traits) {
 
   Strings make = toolkit_overrides(variables);
   make.insert(make.begin(), "make");
-  if (const std::string setting = make_switch(text, variables); !setting.empty()) make.push_back(setting);
+  traits.cuda_switch = make_switch(text, variables);
+  const Strings goals = make_goals(script_text(folder, makefile_kinds, true));
+  std::ranges::copy_if(goals, std::back_inserter(traits.cuda_goals), is_cuda_goal);
   // The list is given on the command line, where it wins over the Makefile's own.
   if (contains(text, "NVCC_GENCODE")) make.emplace_back("NVCC_GENCODE=${NVCC_GENCODE}");
   traits.commands = {make};
+  // Without a goal make takes the first, which may be only an object.
+  if (has(goals, "all") && goals.front().ends_with(".o")) traits.commands[0].emplace_back("all");
 
   const Strings install = install_arguments(script_text(folder, makefile_kinds, true));
   if (install.empty()) {
-    traits.built = "*";
+    traits.stage = stage_built("*");
     return;
   }
   make.insert(make.begin() + 1, "install");
@@ -124,9 +149,9 @@ void read_autotools_project(const fs::path& folder, ProjectTraits& traits) {
     traits.commands.push_back({"autoreconf", "--install", "--force"});
   }
   // With any other prefix, libtool would record its lib folder in the programs.
-  Strings configure = {"./configure", "--prefix="};
-  if (has(first_arguments(text, "AC_ARG_ENABLE"), "cuda")) configure.emplace_back("--enable-cuda");
-  if (has(first_arguments(text, "AC_ARG_WITH"), "cuda")) configure.emplace_back("--with-cuda=${CUDA_HOME}");
+  const Strings configure = {"./configure", "--prefix="};
+  if (has(first_arguments(text, "AC_ARG_ENABLE"), "cuda")) traits.cuda_switch["--enable-cuda"] = "yes";
+  if (has(first_arguments(text, "AC_ARG_WITH"), "cuda")) traits.cuda_switch["--with-cuda"] = "${CUDA_HOME}";
   traits.commands.insert(
       traits.commands.end(),
       {configure, {"make", "-j${CUSHIP_JOBS}"}, {"make", "install", "DESTDIR=${CUSHIP_STAGE}"}});

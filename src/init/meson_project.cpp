@@ -19,15 +19,14 @@ std::vector<Strings> meson_calls(const std::string& text, const std::string& fun
   return calls;
 }
 
-/// -DNAME=VALUE for the option that turns CUDA on. Empty if there is none.
-std::string meson_switch(const std::string& options) {
+/// The option that turns CUDA on, with its value. Empty if there is none.
+Environment meson_switch(const std::string& options) {
   for (const Strings& words : meson_calls(options, "option")) {
-    const std::string setting = "-D" + words[0] + "=";
-    if (has(words, "choices") && has(words, "cuda")) return setting + "cuda";
+    if (has(words, "choices") && has(words, "cuda")) return {{words[0], "cuda"}};
     for (const char* subject : switch_subjects) {
-      const std::optional<bool> on = switches_on(replace_all(words[0], "-", "_"), subject);
-      if (on && has(words, "feature")) return setting + (*on ? "enabled" : "disabled");
-      if (on && has(words, "boolean")) return setting + (*on ? "true" : "false");
+      const std::optional<bool> on = switches_on(words[0], subject);
+      if (on && has(words, "feature")) return {{words[0], *on ? "enabled" : "disabled"}};
+      if (on && has(words, "boolean")) return {{words[0], *on ? "true" : "false"}};
     }
   }
   return {};
@@ -35,19 +34,19 @@ std::string meson_switch(const std::string& options) {
 
 }  // namespace
 
-void note_meson_libraries(const fs::path& folder, ProjectTraits& traits) {
+void note_meson_libraries(const fs::path& folder, CudaLibraries& found) {
   const std::string text = script_text(folder, {"meson.build"});
-  note_script_libraries(text, traits);
+  note_script_libraries(text, found);
   // Unless it is told to link statically, this dependency brings the shared runtime.
   for (const Strings& words : meson_calls(text, "dependency"))
-    traits.links_cuda |= words[0] == "cuda" && !has(words, "static") && !has(words, "cudart_static");
+    found.links_shared |= words[0] == "cuda" && !has(words, "static") && !has(words, "cudart_static");
 }
 
 void read_meson_project(const fs::path& folder, ProjectTraits& traits) {
   const std::string text = script_text(folder, {"meson.build"});
   if (const auto projects = meson_calls(text, "project"); !projects.empty()) traits.name = projects[0][0];
-  note_meson_libraries(folder, traits);
-  traits.choices.list.force = !names_specific_arch(text);
+  note_meson_libraries(folder, traits.libraries);
+  traits.fixes_archs = !names_specific_arch(text);
 
   Strings setup = {"meson", "setup", "_build", "--buildtype=release", "--prefix=/", "--libdir=lib"};
   // Meson installs files with no RUNPATH, unless their link commands name one.
@@ -55,13 +54,12 @@ void read_meson_project(const fs::path& folder, ProjectTraits& traits) {
        {"-Dc_link_args=-Wl,", "-Dcpp_link_args=-Wl,", "-Dcuda_link_args=-Xlinker="}) {
     if (!on_windows) setup.push_back(option + "-rpath=$ORIGIN/../lib");
   }
-  const std::string setting = meson_switch(script_text(folder, {"meson.options", "meson_options.txt"}, true));
-  if (!setting.empty()) setup.push_back(setting);
+  traits.cuda_switch = meson_switch(script_text(folder, {"meson.options", "meson_options.txt"}, true));
   traits.commands = {setup, {"meson", "compile", "-C", "_build", "-j", "${CUSHIP_JOBS}"}};
   if (contains(join(split(text, " \t\n"), ""), "install:true")) {
     traits.commands.push_back({"meson", "install", "-C", "_build", "--destdir", "${CUSHIP_STAGE}"});
   } else {
-    traits.built = "*";
+    traits.stage = stage_built("*");
   }
 }
 

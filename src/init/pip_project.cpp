@@ -1,3 +1,4 @@
+#include "config/yaml_edit.hpp"
 #include "init/build_files.hpp"
 
 namespace cuship::init {
@@ -71,7 +72,35 @@ Strings torch_requirements_in(const std::string& text) {
   return found;
 }
 
+/// Some projects keep a file such as pyproject_cuda.toml, which their release copies into place.
+void note_other_pyproject(const fs::path& folder, ProjectTraits& traits) {
+  for (const fs::path& file : build_files(folder, {".toml"})) {
+    const std::string name = to_text(file.filename());
+    if (file.parent_path() != folder || !contains(name, "pyproject") ||
+        (!contains(name, "cuda") && !contains(name, "gpu")))
+      continue;
+    traits.findings.push_back({"other-build-system",
+                               "pip reads only pyproject.toml, and this file seems to be the one for CUDA",
+                               "to build with it, give the variant `command: [" +
+                                   config::yaml_flow(config::yaml_list({"cp", name, "pyproject.toml"})) +
+                                   R"(, [pip, wheel, ., --no-deps, -w, "${CUSHIP_STAGE}"]]`)",
+                               {to_text(file)}});
+  }
+}
+
 }  // namespace
+
+bool compiles_cuda_for_wheel(const fs::path& folder) {
+  const std::string script = lower(script_text(folder, {"setup.py"}, true));
+  if (contains(script, "nvcc") || contains(script, ".cu") || builds_torch_extension(folder)) return true;
+  const std::string text = replace_all(lower(python_build_text(folder)), "_", "-");
+  const bool compiles =
+      std::ranges::any_of(Strings{"scikit-build", "skbuild", "mesonpy", "maturin", "cmake", "backend-path"},
+                          [&](const std::string& sign) { return contains(text, sign); });
+  return compiles &&
+         (contains(text + lower(script_text(folder, {"CMakeLists.txt", "meson.build"})), "cuda") ||
+          !build_files(folder, {".cu"}).empty());
+}
 
 bool builds_wheel_with_cmake(const fs::path& folder) {
   const std::string text = replace_all(python_build_text(folder), "_", "-");
@@ -87,19 +116,20 @@ bool builds_torch_extension(const fs::path& folder) {
 void read_pip_project(const fs::path& folder, ProjectTraits& traits) {
   const std::string text = python_build_text(folder);
   if (builds_wheel_with_cmake(folder)) read_cmake_project(folder, traits);
-  if (contains(text, "mesonpy")) note_meson_libraries(folder, traits);
-  traits.built.clear();
+  if (contains(text, "mesonpy")) note_meson_libraries(folder, traits.libraries);
+  traits.stage.clear();
   traits.name = name_after(text, "[project]");
   if (traits.name.empty()) traits.name = name_after(text, "setup(");
-  note_script_libraries(text, traits);
+  note_script_libraries(text, traits.libraries);
   traits.uses_pytorch = builds_torch_extension(folder);
   traits.torch_requirements = torch_requirements_in(text);
   note_switches(script_text(folder, {"setup.py"}, true), folder, traits);
+  note_other_pyproject(folder, traits);
   if (traits.uses_cmake) return;
   // PyTorch and CMake read the list themselves, unless the script gives flags of its own.
   const bool delegates = (traits.uses_pytorch || fs::exists(folder / "CMakeLists.txt")) &&
                          !contains(text, "-gencode") && !contains(text, "-arch=");
-  traits.choices.list.force = !delegates && !chooses_archs_well(text);
+  traits.fixes_archs = !delegates && !chooses_archs_well(text);
 }
 
 }  // namespace cuship::init

@@ -2,12 +2,25 @@
 
 #include <vector>
 
-#include "init/project_traits.hpp"
+#include "init/setting.hpp"
 #include "init/trial.hpp"
 
 namespace cuship::init {
 
-/// What to try after `trial`, the likeliest first. Each is the choices of `traits` with one thing changed.
-std::vector<Choices> remedies(const ProjectTraits& traits, const Trial& trial);
+/// Settings to try together.
+struct Remedy {
+  Settings settings;
+  /// It is a long shot, so an error that follows from it is no progress.
+  bool is_unlikely = false;
+};
+
+/// What to add after `trial` of `variant`, the likeliest first.
+std::vector<Remedy> remedies(const ProjectTraits& traits, const config::Variant& variant, const Trial& trial);
+
+/// What the user can do about the trial's problem.
+std::string fix_by_hand(const config::Variant& variant, const Trial& trial);
+
+/// What the targets and links of a trial show that `variant` lacks.
+Settings learned_settings(const std::string& project, const config::Variant& variant, const Trial& trial);
 
 }  // namespace cuship::init

@@ -60,7 +60,7 @@ std::vector<compiler::CompileCommand> cuda_compiles(const plan::Plan& plan,
     if (has_only_custom &&
         !compiler::has_option(compiler::read_arguments(compile.argv), compiler::Option::architecture))
       compile.argv = compiler::with_archs(compile.argv, cuda::to_gencode_flags(plan.pins.archs));
-    compile.argv = compiler::with_archs(compile.argv, plan.forced_archs);
+    compile.argv = build::as_forced(plan, compile.argv);
     // The nvcc on PATH may be a script, so only a build shows which toolkit a bare name leads to.
     if (!to_path(compile.argv[0]).has_parent_path())
       compile.argv[0] = to_text(plan.facts.toolkit.value().nvcc);

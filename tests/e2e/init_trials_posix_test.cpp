@@ -13,6 +13,10 @@ class InitTrials : public ::testing::Test {
     project.write("k.cu", "__global__ void fill(int* to) { *to = 1; }\n");
     project.write("f.cpp", "int answer() { return 1; }\n");
     fs::remove_all(project.path() / "configs");
+    return init_again(more);
+  }
+
+  std::string init_again(const Strings& more = {}) {
     Strings arguments = {"init", "project", "--no-workflow"};
     arguments.insert(arguments.end(), more.begin(), more.end());
     const ProcessResult result = scratch.cuship(arguments);
@@ -70,7 +74,7 @@ set_target_properties(k PROPERTIES CUDA_ARCHITECTURES OFF)
 install(TARGETS k)
 )cmake");
   init();
-  EXPECT_THAT(matrix(), AllOf(HasSubstr("MODEL: cuda"), HasSubstr("arch-spelling: \"sm_80\""),
+  EXPECT_THAT(matrix(), AllOf(HasSubstr("MODEL: cuda"), HasSubstr("arch-spelling: sm_80"),
                               HasSubstr("force-archs: true"), Not(HasSubstr("bundle-runtime"))));
   EXPECT_THAT(release(), ElementsAre("lib/libk.so"));
 }
@@ -107,8 +111,9 @@ TEST_F(InitTrials, SeesTheListOfACustomCommand) {
 TEST_F(InitTrials, SaysWhatItCouldNotSettle) {
   project.cmake("CXX", "option(P_CUDA \"\")\nif(P_CUDA)\nfind_package(Absent REQUIRED)\nendif()");
   const std::string failed = init();
-  EXPECT_THAT(failed, AllOf(HasSubstr("warning: a build from this matrix would stop"), HasSubstr("Absent"),
-                            HasSubstr("CMakeLists.txt:"), Not(HasSubstr("the full log"))));
+  EXPECT_THAT(failed, AllOf(HasSubstr("warning: a build of linux-x64-cuda would stop"),
+                            HasSubstr("development package of Absent"), HasSubstr("CMakeLists.txt:"),
+                            Not(HasSubstr("the full log"))));
   EXPECT_THAT(matrix(), HasSubstr("P_CUDA: ON"));
 
   project.cmake("CXX", "add_library(f f.cpp)");
@@ -118,22 +123,24 @@ TEST_F(InitTrials, SaysWhatItCouldNotSettle) {
   EXPECT_THAT(init(), HasSubstr("added: 90a-real [unsettled]"));
   EXPECT_THAT(matrix(), Not(HasSubstr("force-archs")));
 
-  EXPECT_THAT(init({"--cuda", "12.1"}), AllOf(HasSubstr("from reading the build files alone"),
-                                              HasSubstr("cuship toolkit install 12.1")));
+  EXPECT_THAT(init({"--cuda", "12.1"}),
+              AllOf(HasSubstr("was not tried"), HasSubstr("cuship toolkit install 12.1")));
 }
 
 TEST_F(InitTrials, WithNoConfigureNothingOfTheProjectRuns) {
   project.cmake("NONE", "file(TOUCH \"" + to_text(scratch / "ran") + "\")");
   init({"--no-configure"});
+  init_again({"--no-configure"});
   EXPECT_FALSE(fs::exists(scratch / "ran"));
   init();
   EXPECT_TRUE(fs::exists(scratch / "ran"));
 }
 
 TEST_F(InitTrials, ReleasesAMesonProject) {
-  project.write("meson_options.txt", "option('with-cuda', type: 'feature', value: 'disabled')\n");
+  project.write("meson_options.txt",
+                "option('accel', type: 'feature', value: 'disabled', description: 'GPU code')\n");
   project.write("meson.build", R"(project('mesa', 'cpp')
-if get_option('with-cuda').enabled()
+if get_option('accel').enabled()
   add_languages('cuda', native: false)
   lib = shared_library('k', 'k.cu', 'f.cpp', install: true)
   executable('app', 'main.cpp', link_with: lib, install : true)
@@ -142,6 +149,130 @@ endif
   project.write("main.cpp", "int answer();\nint main() { return answer(); }\n");
   init();
   EXPECT_THAT(release(), ElementsAre("bin/app", "lib/libk.so"));
+}
+
+TEST_F(InitTrials, GoesOnOnceTheObstacleIsMendedAndWritesOnlyWhenTold) {
+  project.cmake("CXX", R"cmake(option(P_USE_CUDA "" OFF)
+option(P_BUILD_TESTS "" ON)
+add_subdirectory(extern/dep)
+if(P_USE_CUDA)
+  enable_language(CUDA)
+  add_library(k SHARED k.cu random.cpp)
+  find_package(CUDAToolkit REQUIRED)
+  target_include_directories(k PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  install(TARGETS k)
+endif()
+if(P_USE_BLAS)
+  target_link_libraries(k CUDA::cublas)
+endif()
+)cmake");
+  project.write("random.cpp", "#include \"random.h\"\n");
+  project.write("random.h", "#include <curand.h>\n#ifdef USE_FFT\n#include <cufft.h>\n#endif\n");
+  project.write("unused.cpp", "#include <cusparse.h>\n");
+  project.write(".gitmodules", "[submodule \"dep\"]\npath = extern/dep\n");
+  project.commit();
+  EXPECT_THAT(init(), AllOf(HasSubstr("lacks the submodule extern/dep: run `git submodule update --init"),
+                            HasSubstr("run `cuship init` again")));
+  EXPECT_THAT(matrix(), AllOf(Not(HasSubstr("P_")), Not(HasSubstr("cuda-libraries"))));
+
+  project.write("extern/dep/CMakeLists.txt", "");
+  const std::string edited = replace_all(matrix() + "# Ours.\n", "\n", "\r\n");
+  project.write("configs/matrix.yaml", edited);
+  EXPECT_THAT(init_again(), AllOf(HasSubstr("+       P_USE_CUDA: ON"), HasSubstr("cuship init --write")));
+  EXPECT_EQ(matrix(), edited);
+  init_again({"--write"});
+  EXPECT_THAT(matrix(), AllOf(StartsWith(edited.substr(0, edited.find("# Ours."))),
+                              ::testing::EndsWith("\r\n# Ours.\r\n"), HasSubstr("cuda-libraries: [curand] "),
+                              Not(HasSubstr("TESTS")), Not(HasSubstr("guess"))));
+  EXPECT_THAT(init_again(), AllOf(HasSubstr("as it is: it works"), Not(HasSubstr("these changes"))));
+}
+
+TEST_F(InitTrials, GetsPastTheDriversLibraryAndAHostCompilerThatIsGone) {
+  project.cmake("CXX", R"cmake(find_package(CUDA REQUIRED)
+find_library(P_DRIVER cuda HINTS ${CUDA_TOOLKIT_ROOT_DIR}/nowhere NO_DEFAULT_PATH)
+set(CUDA_NVCC_FLAGS -ccbin /opt/gone/gcc-5)
+cuda_add_library(k SHARED k.cu)
+target_link_libraries(k ${P_DRIVER})
+install(TARGETS k)
+)cmake");
+  EXPECT_THAT(init(), Not(HasSubstr("[unsettled]")));
+  EXPECT_THAT(matrix(), AllOf(HasSubstr("P_DRIVER: \"${CUDA_HOME}/"), HasSubstr("host-compiler: c++")));
+  EXPECT_THAT(release(), ElementsAre("lib/libk.so"));
+  project.write("configs/matrix.yaml", replace_all(matrix(), "host-compiler:", "#"));
+  EXPECT_THAT(scratch.cuship({"build", "-m", "project/configs/matrix.yaml"}).errors,
+              AllOf(HasSubstr("/opt/gone/gcc-5"), HasSubstr("`host-compiler`")));
+}
+
+TEST_F(InitTrials, TakesAnOlderToolkitForSourceThatNeedsOne) {
+  project.cmake("CUDA", "add_library(k k.cu old.cu)\ninstall(TARGETS k)");
+  project.write("old.cu", "// clockRate\n");
+  EXPECT_THAT(init(), HasSubstr("as it is: it works"));
+  project.write("old.cu", "int speed(cudaDeviceProp& gpu) { return gpu.clockRate; }\n");
+  EXPECT_THAT(init_again({"--write"}), HasSubstr("the toolkit lacks clockRate"));
+  project.write("configs/matrix.yaml", "project: {name: p}\nvariants: [{name: v, cuda: '13.0', archs: 80}]");
+  scratch.cuship({"init", "project", "--no-workflow", "--write"}, {{"CUDA_ROOT", to_text(cuda_12_4())}});
+  EXPECT_THAT(matrix(), HasSubstr("cuda: \"12.4\""));
+}
+
+TEST_F(InitTrials, TakesAReleasePresetUnlessItIsInTheWay) {
+  project.cmake(
+      "CUDA",
+      "if(P_BROKEN)\nfind_package(Absent REQUIRED)\nendif()\nadd_library(k k.cu)\ninstall(TARGETS k)");
+  const auto write_presets = [&](const std::string& option) {
+    project.write("CMakePresets.json", R"({"version": 4, "configurePresets": [{"name": "cuda-debug"},
+        {"name": "release", "cacheVariables": {")" +
+                                           option + R"(": "ON"}}]})");
+  };
+  write_presets("P_SHIPPING");
+  init();
+  EXPECT_THAT(matrix(), HasSubstr("preset: release"));
+  write_presets("P_BROKEN");
+  EXPECT_THAT(init(), AllOf(HasSubstr("none of the project's presets: cuda-debug, release"),
+                            Not(HasSubstr("[unsettled]"))));
+}
+
+TEST_F(InitTrials, FollowsMakeIntoFoldersAndLoopsAndLeavesAWrapperForWhatItWraps) {
+  project.write("Makefile", "export FLAGS = -arch=sm_35\nall:\n\tmake -C src\n");
+  project.write("src/Makefile", "all:\n\tfor file in ../k.cu; do nvcc $(FLAGS) -c $$file; done\n");
+  EXPECT_THAT(init(), HasSubstr("with force-archs: true: it works"));
+  project.write("Makefile", "all:\n\t./build-with-nvcc\n");
+  EXPECT_THAT(init(), AllOf(HasSubstr("Trying make in src instead"), Not(HasSubstr("[unsettled]"))));
+  EXPECT_THAT(matrix(), HasSubstr("[make, -C, src]"));
+}
+
+TEST_F(InitTrials, PutsItsOwnToolkitBeforeOneThatTheMakefileNames) {
+  const std::string flags =
+      "-L" + to_text(cuda_12_4() / "lib64") + " -lcudart\nall:\n\tnvcc -c k.cu\n\tg++ k.o $(LDFLAGS)\n";
+  project.write("Makefile", "LDFLAGS += " + flags);
+  EXPECT_THAT(init(), HasSubstr("LDFLAGS=-L${CUDA_HOME}/lib64: it works"));
+  project.write("Makefile", "LDFLAGS = " + flags);
+  EXPECT_THAT(init(), HasSubstr("which is not its toolkit's [unsettled]"));
+  EXPECT_THAT(matrix(), Not(HasSubstr("LDFLAGS")));
+}
+
+TEST_F(InitTrials, AsksMakeAndConfigureWhatTheyWouldDo) {
+  project.write("Makefile",
+                "host: f.cpp\n\tg++ -c f.cpp\ngpu:\n\tmkdir -p out && cd out && nvcc -Xcompiler -fPIC "
+                "-arch=sm_35 -c ../k.cu\n"
+                "\tg++ -shared out/k.o -o libk.so -L$(CUDA_HOME)/lib64 -lcuda -lcudart\n");
+  init();
+  EXPECT_THAT(matrix(), AllOf(HasSubstr("[make, gpu]"), HasSubstr("force-archs"), HasSubstr("LIBRARY_PATH"),
+                              Not(HasSubstr("guess"))));
+  EXPECT_THAT(release(), Contains("lib/libk.so"));
+
+  project.write("configure.ac", R"m4(AC_INIT([p], [1])
+m4_define([feature], [AC_ARG_ENABLE([$1], [AS_HELP_STRING([--enable-$1], [$2])])])
+feature([accel], [run on NVIDIA GPUs])
+AS_IF([test "$enable_accel" = yes], [RULE="nvcc -c k.cu"], [RULE="g++ -c f.cpp"])
+AC_SUBST([RULE])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+)m4");
+  project.write("Makefile.in", "all:\n\t@RULE@\ninstall:\n");
+  fs::remove(project.path() / "Makefile");
+  init();
+  EXPECT_THAT(matrix(), HasSubstr("--enable-accel=yes]"));
+  EXPECT_FALSE(fs::exists(project.path() / "configure"));
 }
 
 }  // namespace

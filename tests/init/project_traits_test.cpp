@@ -6,11 +6,18 @@
 namespace cuship::test {
 namespace {
 
-/// The variant that `cuship init` would write for the project in `scratch`.
+init::ProjectTraits traits_of(const Scratch& scratch, const std::string& system = {}) {
+  const std::vector<init::ProjectPlace> places = init::find_projects(scratch.path(), system);
+  return init::read_project_traits(scratch.path(), places.front(), places);
+}
+
+/// The variant that `cuship init --no-configure` would write for the project in `scratch`.
 config::Variant starter_variant(const Scratch& scratch, const std::string& system = {}) {
-  const std::string text =
-      init::starter_matrix(init::read_project_traits(scratch.path(), system), {.source = ".."});
-  return config::parse_matrix(scratch / "configs/matrix.yaml", text).variants.at(0);
+  const init::ProjectTraits traits = traits_of(scratch, system);
+  const fs::path file = scratch / "configs/matrix.yaml";
+  init::Draft draft(file, init::starter_matrix(traits, {.source = ".."}));
+  draft.add(draft.matrix().variants.at(0), init::guessed_settings(traits));
+  return config::parse_matrix(file, draft.text().value()).variants.at(0);
 }
 
 TEST(ProjectTraits, TellsTheCudaSwitchFromItsTuningOptions) {
@@ -27,7 +34,7 @@ set(CMAKE_CUDA_ARCHITECTURES ${FIXED})
 set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
 target_link_libraries(engine PRIVATE CUDA::cudart CUDA::cublas))cmake");
   scratch.write("third_party/x/CMakeLists.txt", "target_link_libraries(x CUDA::cufft)");
-  EXPECT_EQ(init::read_project_traits(scratch.path()).name, "My-Engine");
+  EXPECT_EQ(traits_of(scratch).name, "My-Engine");
   const config::Variant variant = starter_variant(scratch);
   EXPECT_EQ(variant.cmake, (Environment{{"ENG_CUDA", "ON"}}));
   EXPECT_EQ(variant.arch_variable, "");
@@ -110,8 +117,8 @@ TEST(ProjectTraits, AMakefileGetsItsSwitchItsCompilerAndTheList) {
   scratch.write("src/common.mk",
                 "CU := \\\n $(CUDA)/bin/nvcc\nNVCC_GENCODE = -arch=sm_70\nLIBS += nccl -lcusparse\n");
   const config::Variant variant = starter_variant(scratch);
-  EXPECT_THAT(variant.commands.at(0), ElementsAre("make", "CUDA=${CUDA_HOME}", "CU=${NVCC}", "USE_GPU=yes",
-                                                  "NVCC_GENCODE=${NVCC_GENCODE}"));
+  EXPECT_THAT(variant.commands.at(0), ElementsAre("make", "CUDA=${CUDA_HOME}", "CU=${NVCC}",
+                                                  "NVCC_GENCODE=${NVCC_GENCODE}", "USE_GPU=yes"));
   EXPECT_THAT(variant.cuda_libraries, ElementsAre("nccl", "cusparse"));
   EXPECT_FALSE(variant.force_archs);
 }
@@ -135,7 +142,7 @@ if torch.cuda.is_available() or os.environ.get('FORCE_CUDA'): pass
 class Cached(bdist_wheel): urlretrieve(url + ".whl")
 setup(author_name='a', name='ops', ext_modules=[CUDAExtension('ops', ['a.cu'])],
       install_requires=["torch >=2.4,<2.9", "torchvision==0.1"]))");
-  const init::ProjectTraits traits = init::read_project_traits(scratch.path());
+  const init::ProjectTraits traits = traits_of(scratch);
   EXPECT_EQ(traits.name, "ops");
   EXPECT_THAT(traits.torch_requirements, ElementsAre("torch >=2.4,<2.9"));
   EXPECT_THAT(traits.findings, IsEmpty());
@@ -145,7 +152,7 @@ setup(author_name='a', name='ops', ext_modules=[CUDAExtension('ops', ['a.cu'])],
   EXPECT_FALSE(variant.force_archs);
 
   scratch.write("setup.py", "class Cached(bdist_wheel): urlopen('x.whl')\nCUDAExtension()");
-  EXPECT_THAT(rules_of(init::read_project_traits(scratch.path()).findings), ElementsAre("build-skips-cuda"));
+  EXPECT_THAT(rules_of(traits_of(scratch).findings), ElementsAre("build-skips-cuda"));
 }
 
 TEST(ProjectTraits, AProjectWithAPythonBackendIsAWheel) {
@@ -175,13 +182,63 @@ TEST(ProjectTraits, TakesTheFirstBuildSystemOrTheOneAskedFor) {
   EXPECT_THAT(error_from([&] { starter_variant(scratch); }).what(), HasSubstr("no CMakeLists.txt"));
   scratch.write("CMakeLists.txt", "");
   scratch.write("Makefile", "");
-  EXPECT_THAT(init::read_project_traits(scratch.path()).other_systems, ElementsAre("make"));
+  EXPECT_THAT(traits_of(scratch).other_systems, ElementsAre("make"));
   EXPECT_THAT(starter_variant(scratch).commands, IsEmpty());
   EXPECT_THAT(starter_variant(scratch, "make").commands, ElementsAre(ElementsAre("make")));
   EXPECT_THAT(error_from([&] { starter_variant(scratch, "autotools"); }).what(),
               HasSubstr("no configure.ac"));
   EXPECT_THAT(error_from([&] { starter_variant(scratch, "mkae"); }).what(),
               HasSubstr("did you mean 'make'?"));
+}
+
+TEST(ProjectTraits, AmongSeveralPackagesItTakesTheOneThatCompilesCuda) {
+  const Scratch scratch;
+  scratch.write("pyproject.toml", "[project]\nname = \"all\"\ndependencies = [\"nvidia-cuda-runtime\"]\n");
+  scratch.write("python/client/pyproject.toml", "[project]\nname = \"client\"\n");
+  for (const std::string name : {"extras", "kernels"}) {
+    scratch.write(name + "/setup.py", "setup(name='" + name + "', ext_modules=[Extension('k', ['k.cu'])])");
+    scratch.write(name + "/k.cu", "");
+  }
+  scratch.write("kernels/more.cu", "");
+  scratch.write("kernels/pyproject_cuda.toml", "");
+  const init::ProjectTraits traits = traits_of(scratch);
+  EXPECT_EQ(traits.folder, scratch / "kernels");
+  EXPECT_EQ(traits.name, "kernels");
+  ASSERT_EQ(traits.findings.size(), 2U);
+  EXPECT_THAT(traits.findings[0].fix, HasSubstr("[cp, pyproject_cuda.toml, pyproject.toml]"));
+  EXPECT_THAT(traits.findings[1].fix, HasSubstr("cuship init extras -m configs/extras.yaml"));
+}
+
+TEST(ProjectTraits, ARustCrateIsInstalledByCargoThoughAMakefileWrapsIt) {
+  const Scratch scratch;
+  scratch.write("Makefile", "all:\n\tcargo build --features cuda\n");
+  scratch.write("Cargo.toml", "[package]\nname = \"toy\"\n[features]\ndefault = []\ncuda = [\"dep:cc\"]\n");
+  scratch.write("build.rs", R"(Command::new("nvcc").arg(format!("-arch=sm_{}", env::var("CUDA_ARCH")?));)");
+  EXPECT_THAT(error_from([&] { starter_variant(scratch); }).what(), HasSubstr("cuship exec -- cargo build"));
+  scratch.write("src/main.rs", "");
+  const config::Variant variant = starter_variant(scratch);
+  ASSERT_EQ(variant.commands.size(), 1U);
+  EXPECT_THAT(join(variant.commands[0], " "),
+              AllOf(StartsWith("cargo install --path . --root ${CUSHIP_STAGE}"),
+                    ::testing::EndsWith("--features=cuda")));
+  EXPECT_EQ(variant.arch_variable, "CUDA_ARCH");
+  EXPECT_TRUE(variant.force_archs);
+
+  fs::remove(scratch / "src/main.rs");
+  scratch.write("Cargo.toml", "[package]\nname = \"toy\"\n[lib]\ncrate-type = [\"cdylib\"]\n");
+  EXPECT_THAT(starter_variant(scratch).stage.at(0).pattern, StartsWith("target/release/*."));
+}
+
+TEST(ProjectTraits, AGoModuleRunsItsGeneratorsFirst) {
+  const Scratch scratch;
+  scratch.write("go.mod", "module example.com/me/toy/v2\n");
+  scratch.write("main.go",
+                "//go:generate nvcc -lib -o libk.a k.cu\n// #cgo LDFLAGS: -L. -lk -lcudart -lcufft\n");
+  EXPECT_EQ(traits_of(scratch).name, "toy");
+  const config::Variant variant = starter_variant(scratch);
+  EXPECT_THAT(variant.commands, ElementsAre(ElementsAre("go", "generate", "./..."), Contains("build")));
+  EXPECT_THAT(variant.cuda_libraries, ElementsAre("cufft"));
+  EXPECT_EQ(variant.bundle_runtime, config::Bundling::same_archive);
 }
 
 }  // namespace
