@@ -13,7 +13,7 @@ std::optional<fs::path> true_path(const plan::CompilePlan& plan, const launcher:
                                   const fs::path& folder, const std::string& printed) {
   std::error_code unusable;
   // The linker reads this name for the working folder from the debug information.
-  const fs::path file = monitor::real_path(launcher, folder, replace_all(printed, "/proc/self/cwd/", ""));
+  fs::path file = monitor::real_path(launcher, folder, replace_all(printed, "/proc/self/cwd/", ""));
   if (printed.empty() || !fs::is_regular_file(file, unusable)) return std::nullopt;
   if (plan.variant.build_kind() != config::BuildKind::command || !is_within(file, plan.workspace.tree()))
     return file;
