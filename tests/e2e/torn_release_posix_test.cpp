@@ -1,5 +1,7 @@
 // A release is built over an earlier one, and strace fails or kills each file operation of that in turn.
 
+#include <sched.h>
+
 #include <map>
 #include <set>
 
@@ -28,14 +30,16 @@ class TornRelease : public ::testing::Test {
     project.matrix(keys + "formats: [tar, zip]");
   }
 
+  /// strace counts the calls of the main thread, whose share of the work is the same each time only on one
+  /// core.
   int build_under_strace(const Strings& options) const {
     fs::remove_all(out);
     fs::copy(scratch / "earlier", out);
     fs::remove_all(scratch / "cache");
     Command command = scratch.cuship_command(project.build_arguments({"--out", to_text(out)}));
     command.argv.insert(command.argv.begin(), options.begin(), options.end());
-    command.argv.insert(command.argv.begin(),
-                        {"strace", "-qq", "-y", "-s0", "-e", "signal=none", "-o", "trace"});
+    command.argv.insert(command.argv.begin(), {"taskset", "-c", std::to_string(sched_getcpu()), "strace",
+                                               "-qq", "-y", "-s0", "-e", "signal=none", "-o", "trace"});
     return run(command).exit_code;
   }
 
@@ -54,14 +58,14 @@ class TornRelease : public ::testing::Test {
     return calls;
   }
 
-  /// strace counts the calls of the main thread, which takes a varying share of the probes. So a fault that
-  /// is meant for a write may hit a read, even one that comes after the last file has been moved in.
-  bool has_failed_a_late_read() const {
-    bool is_late = false;
+  /// Whether the new release had been moved in and flushed when the fault came.
+  bool was_on_the_disk_before_the_fault() const {
+    bool is_moved_in = false;
     for (const std::string& line : split(read_file(scratch / "trace"), "\n")) {
-      if (contains(line, "INJECTED")) return is_late && contains(line, "O_RDONLY");
-      is_late = is_late ||
-                (line.starts_with("rename") && contains(line, ", \"" + to_text(out / "p-1-v.manifest.json")));
+      if (contains(line, "INJECTED")) break;
+      if (is_moved_in && line.starts_with("fsync") && contains(line, to_text(out) + ">")) return true;
+      is_moved_in =
+          is_moved_in || (line.starts_with("rename") && contains(line, ", \"" + to_text(out / "SHA256SUMS")));
     }
     return false;
   }
@@ -112,12 +116,7 @@ TEST_F(TornRelease, AFullDiskAtAnyStepLeavesTheEarlierOneWhole) {
     const int status = build_under_strace(
         {"-e", "inject=" + call.name + ":error=ENOSPC:when=" + std::to_string(call.number)});
     failures += status == 0 ? 0 : 1;
-    // Only the removal of the earlier tar.gz comes after the new release is whole.
-    if (has_failed_a_late_read()) {
-      EXPECT_NE(whole_release(), "torn");
-    } else {
-      EXPECT_EQ(whole_release(), status == 0 || call.name.starts_with("unlink") ? "later" : "earlier");
-    }
+    EXPECT_EQ(whole_release(), status == 0 || was_on_the_disk_before_the_fault() ? "later" : "earlier");
     expect_verify_to_leave_it_whole();
   }
   EXPECT_GE(failures, 15);
