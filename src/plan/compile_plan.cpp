@@ -22,6 +22,7 @@ config::Variant with_inherited_flags(const CompilePlan& plan) {
   const Facts& facts = plan.facts;
   config::Variant variant = plan.variant;
   const Environment variables = matrix_variables(plan);
+  variant.env = variant_environment(plan);
   for (auto& [name, value] : variant.env) value = config::expand(value, variables);
   variant.cmake = cmake_options(plan);
   if (const auto flags = facts.environment.find("CUDAFLAGS"); flags != facts.environment.end()) {
@@ -41,7 +42,7 @@ void plan_environment(CompilePlan& plan) {
   for (const std::string& name : facts.replaced) {
     if (facts.environment.contains(name)) plan.env[name] = facts.environment.at(name);
   }
-  for (const auto& [name, value] : plan.variant.env) plan.env[name] = value;
+  for (const auto& [name, value] : variant_environment(plan)) plan.env[name] = value;
   if (plan.in_place) return;
   plan.env["NINJA_STATUS"] = "[%f/%t] ";  // The build reads its progress from this.
   // This fixes __DATE__ and __TIME__, and the times in a wheel. A zip has none before 1980.

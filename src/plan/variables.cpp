@@ -57,6 +57,24 @@ Environment cmake_options(const CompilePlan& plan) {
 
 Environment secret_variables(const CompilePlan& plan) { return inherited_variables(plan, true); }
 
+Environment variant_environment(const CompilePlan& plan) {
+  const auto has_value = [](const Environment& variables, const std::string& name) {
+    return variables.contains(name) && !variables.at(name).empty();
+  };
+  const Environment own = own_variables(plan);
+  Environment entries = plan.variant.env;
+  for (auto& [name, value] : entries) {
+    if (own.contains(name) || has_value(plan.facts.environment, name) ||
+        has_value(plan.facts.platform_environment, name))
+      continue;
+    // A separator goes with it, since an empty item in a search path means the working folder.
+    const std::string itself = "${" + name + "}";
+    for (const std::string separator : {":", ";", " ", ""})
+      value = replace_all(replace_all(value, separator + itself, ""), itself + separator, "");
+  }
+  return entries;
+}
+
 void expand_environment(CompilePlan& plan) {
   const Environment outer = matrix_variables(plan);
   const Environment own = own_variables(plan);
@@ -70,7 +88,7 @@ void expand_environment(CompilePlan& plan) {
   };
   // A value can use the others in `env`. Its own name means what was inherited.
   Environment variables = outer;
-  for (const auto& [name, text] : plan.variant.env) {
+  for (const auto& [name, text] : variant_environment(plan)) {
     if (!own.contains(name) && !is_secret(name, text)) variables[name] = filled_in(text, outer);
   }
   for (const auto& [name, unused] : plan.variant.env) {

@@ -23,6 +23,9 @@ Environment matrix_variables(const CompilePlan& plan);
 /// command_for() fills them in.
 Environment secret_variables(const CompilePlan& plan);
 
+/// The variant's `env`. An entry that adds to its own variable stands alone where nothing is inherited.
+Environment variant_environment(const CompilePlan& plan);
+
 /// Fills in the values that the plan's environment has from the variant's `env`.
 void expand_environment(CompilePlan& plan);
 

@@ -197,6 +197,22 @@ TEST(Plan, GivesACommandTheListInEverySpelling) {
               ElementsAre("make", "PREFIX=" + to_text(plan.workspace.stage()), "$OTHER"));
 }
 
+TEST(Plan, AnEntryOfEnvAddsToItsOwnVariableOrStandsAlone) {
+  const std::string keys =
+      "cuda: '13.0', archs: [80], env: {A: 'a:${A}', B: '${B};b', C: '-c ${C} -d', D: '${A}/${E}', "
+      "CUDAFLAGS: '-DX ${CUDAFLAGS}'}";
+  plan::Facts facts = facts_with_cmake("3.25.1");
+  facts.environment = {{"B", ""}};
+  const plan::Plan alone = plan_of(keys, facts);
+  EXPECT_THAT(alone.env,
+              testing::IsSupersetOf(Environment{{"A", "a"}, {"B", "b"}, {"C", "-c -d"}, {"D", "a/${E}"}}));
+  EXPECT_THAT(alone.cuda_flags, AllOf(Contains("-DX"), Not(Contains(HasSubstr("$")))));
+  facts.environment = {{"A", "1"}, {"B", "2"}, {"C", "3"}};
+  EXPECT_THAT(
+      plan_of(keys, facts).env,
+      testing::IsSupersetOf(Environment{{"A", "a:1"}, {"B", "2;b"}, {"C", "-c 3 -d"}, {"D", "a:1/${E}"}}));
+}
+
 TEST(Plan, ACompanionArchiveIsASecondArtifact) {
   const plan::Plan plan =
       plan_of("cuda: '13.0', archs: [80], bundle-runtime: companion, formats: [zip, tar], smoke: app");
