@@ -42,11 +42,10 @@ Findings check_cache_size(const CacheUse& use, std::uint64_t limit, bool was_ful
          fmt::format("give it about {}: free some disk, move CUSHIP_CACHE_DIR, or raise CUSHIP_CACHE_SIZE",
                      format_size(plan::size_cache({.footprints = use.footprint}).bytes))});
   } else if (had_history && !was_full && use.cuda.hits == 0 && use.device.reused == 0 &&
-             use.cuda.misses > 0 && use.cpp.hits > 0) {
-    findings.push_back(
-        {"cache-cuda-misses",
-         "no CUDA file came from the cache, although C++ files did: a header that they share, a flag or the "
-         "architecture list has changed, so a larger cache would not help"});
+             use.cuda.misses > 1 && use.cpp.hits > 0) {
+    findings.push_back({"cache-cuda-misses",
+                        "no CUDA file came from the cache, although C++ files did; it is not full, so a "
+                        "larger one would not help"});
   }
   return findings;
 }
