@@ -16,6 +16,8 @@ void Finding::set_severity(Severity wanted) {
   if (const rule_table::Row* row = rule_table::find(rule)) severity = Rule(*row, wanted).severity();
 }
 
+void Finding::add_fix(const std::string& more) { fix += (fix.empty() ? "" : "; ") + more; }
+
 bool has_errors(const Findings& findings) { return has(findings, Severity::error, &Finding::severity); }
 
 Findings errors_in(Findings findings) {

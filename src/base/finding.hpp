@@ -61,6 +61,8 @@ struct Finding {
 
   /// As Rule's constructor does, this takes the nearest severity that the rule has.
   void set_severity(Severity wanted);
+  /// Puts `more` after the fix that it has.
+  void add_fix(const std::string& more);
 
   bool operator==(const Finding&) const = default;
   static auto fields(auto& self) {

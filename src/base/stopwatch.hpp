@@ -1,16 +1,15 @@
 #pragma once
 
-#include <chrono>
+#include "base/span.hpp"
 
 namespace cuship {
 
 class Stopwatch {
  public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  double seconds() const { return steady_seconds() - start_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
+  double start_ = steady_seconds();
 };
 
 }  // namespace cuship

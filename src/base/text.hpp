@@ -41,6 +41,10 @@ bool has(const Range& range, const Value& value, Member member) {
   return std::ranges::find(range, value, member) != std::end(range);
 }
 
+inline bool has_any(const Strings& words, const Strings& wanted) {
+  return std::ranges::find_first_of(words, wanted) != words.end();
+}
+
 /// The whole of `text` as a decimal integer.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 /// "512M", "1.5 GB", "2GiB" or plain bytes. K, M and G are powers of 1000; Ki, Mi and Gi of 1024.

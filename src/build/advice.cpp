@@ -36,7 +36,7 @@ std::string advice_on_missing_library(const plan::CompilePlan& plan, const std::
   if (line.starts_with("CUDA::")) return {};
   if (name == "cuda")
     return "libcuda comes with the driver: link the toolkit's stub, with "
-           "`env: {LIBRARY_PATH: \"${CUDA_HOME}/lib64/stubs\"}`";
+           "`env: {LIBRARY_PATH: \"${CUDA_HOME}/lib64/stubs:${LIBRARY_PATH}\"}`";
   return fmt::format(
       "the library {} is missing: install its development package, or name its folder in LIBRARY_PATH under "
       "`env`",
@@ -66,11 +66,37 @@ std::string advice_on_removal(const plan::CompilePlan& plan, const cuda::Removal
                                                   : pin + ", and build with --install-toolkit");
 }
 
+bool tells_of_something_missing(const std::string& text) {
+  return std::ranges::any_of(Strings{"no such file", "no rule to make", "not find", "not found", "notfound",
+                                     "not exist", "not an existing", "not contain", "is missing"},
+                             std::bind_front(contains, lower(text)));
+}
+
+/// A project looks for NCCL and cuDNN apart from the toolkit, and is led there only if the variant names
+/// them.
+std::string advice_on_separate_library(const plan::CompilePlan& plan, const std::string& missing) {
+  if (!plan.facts.toolkit) return {};
+  Strings words;
+  for (const std::string& word : split(lower(missing), " \"'`:(),<>"))
+    std::ranges::move(split(word.substr(word.rfind('/') + 1), "_-."), std::back_inserter(words));
+  for (const std::string& name : cuda::library_names()) {
+    if (!cuda::is_separate_library(name) || !has_any(words, {name, "lib" + name})) continue;
+    Strings steps;
+    if (!has(plan.variant.cuda_libraries, name)) steps.push_back("list " + name + " under `cuda-libraries`");
+    if (!host::missing_libraries(*plan.facts.toolkit, {name}).empty())
+      steps.push_back(fmt::format("run `cuship toolkit install {} --with {}`",
+                                  to_string(plan.facts.toolkit->version.release()), name));
+    if (!steps.empty()) return join(steps, ", and ");
+  }
+  return {};
+}
+
 /// `line` is CMake's "Could NOT find NAME", or its `provided by "NAME"`.
-std::string advice_on_missing_package(const std::string& line) {
+std::string advice_on_missing_package(const plan::CompilePlan& plan, const std::string& line) {
   const Strings words = split(line, " \"(:");
   const auto before = std::ranges::find(words, contains(line, "provided by") ? "by" : "find");
   if (words.end() - before < 2) return {};
+  if (std::string advice = advice_on_separate_library(plan, before[1]); !advice.empty()) return advice;
   return fmt::format(
       "install the development package of {}, or name its prefix in CMAKE_PREFIX_PATH under `env`",
       before[1]);
@@ -112,7 +138,7 @@ std::string advice_on_symptom(const plan::CompilePlan& plan, Symptom symptom, co
       return "nvcc cannot run the host compiler that it was given: name a working one with `host-compiler`, "
              "which also replaces a -ccbin in the project's own flags";
     case Symptom::missing_package:
-      return advice_on_missing_package(line);
+      return advice_on_missing_package(plan, line);
     case Symptom::lfs_pointer:
       return "a file is only a pointer of Git LFS: run `git lfs install` and `git lfs pull`";
     case Symptom::no_cuda_toolset:
@@ -121,43 +147,52 @@ std::string advice_on_symptom(const plan::CompilePlan& plan, Symptom symptom, co
   return {};
 }
 
-/// A build that misses a file may need any submodule that is not there, and surely needs one that it names.
-std::string advice_on_checkout(const plan::CompilePlan& plan, const std::string& message, bool only_if_sure) {
-  Strings absent = probe::absent_submodules(plan.source);
-  const Strings words = split(lower(message), " \n/\\\"'`:(),<>");
-  const auto is_named = [&](const std::string& folder) {
-    return has(words, lower(to_text(to_path(folder).filename())));
-  };
-  const bool is_sure = std::ranges::any_of(absent, is_named);
-  if (!is_sure && only_if_sure) return {};
-  if (!is_sure &&
-      std::ranges::none_of(Strings{"No such file", "No rule to make", "not find", "not exist", "not found"},
-                           [&](const std::string& sign) { return contains(message, sign); }))
-    return {};
-  if (is_sure) std::erase_if(absent, std::not_fn(is_named));
-  if (!absent.empty()) {
-    return fmt::format("{}the checkout lacks the submodule {}: {}; ", is_sure ? "" : "the cause may be that ",
-                       first_few(absent, 3),
-                       probe::repository_around(plan.source)
-                           ? "run `git submodule update --init --recursive`"
-                           : "a download of the source has none, so use `git clone --recursive`");
+std::string advice_on_first_symptom(const plan::CompilePlan& plan, const compiler::Diagnosis& diagnosis) {
+  for (const auto& [symptom, line] : diagnosis.symptoms()) {
+    if (std::string advice = advice_on_symptom(plan, symptom, line); !advice.empty()) return advice;
   }
-  return probe::is_sparse_checkout(plan.source)
-             ? "the checkout is sparse: run `git sparse-checkout disable`; "
-             : "";
+  for (const std::string& line : diagnosis.excerpt()) {
+    if (!tells_of_something_missing(line) && !contains(line, "is required")) continue;
+    if (std::string advice = advice_on_separate_library(plan, line); !advice.empty()) return advice;
+  }
+  return {};
+}
+
+std::string advice_on_submodules(const plan::CompilePlan& plan, const Strings& absent) {
+  return fmt::format("the checkout lacks the submodule {}: {}", first_few(absent, 3),
+                     probe::repository_around(plan.source)
+                         ? "run `git submodule update --init --recursive`"
+                         : "a download of the source has none, so use `git clone --recursive`");
+}
+
+/// The words of an error, less the name of the file that has it and the source that it quotes.
+Strings words_of_error(const compiler::Diagnosis& diagnosis) {
+  const std::string file = diagnosis.location().file;
+  const Strings lines = diagnosis.excerpt();
+  return split(lower(file.empty() ? join(lines, "\n") : lines.front().substr(file.size())),
+               " \n/\\\"'`:(),<>");
 }
 
 }  // namespace
 
 std::string advice_on(const plan::CompilePlan& plan, const compiler::Diagnosis& diagnosis) {
-  const std::string message = join(diagnosis.excerpt(), "\n");
-  // A package that is not found may be meant to come from a submodule.
-  if (std::string advice = advice_on_checkout(plan, message, true); !advice.empty()) return advice;
-  for (const auto& [symptom, line] : diagnosis.symptoms()) {
-    if (const std::string advice = advice_on_symptom(plan, symptom, line); !advice.empty())
-      return advice + "; ";
-  }
-  return advice_on_checkout(plan, message, false);
+  std::string advice = advice_on_first_symptom(plan, diagnosis);
+  if (!tells_of_something_missing(join(diagnosis.excerpt(), "\n"))) return advice;
+  // A build that misses a file or a package may need any submodule that is not there, and most likely needs
+  // one that it names.
+  const Strings absent = probe::absent_submodules(plan.source);
+  const Strings words = words_of_error(diagnosis);
+  Strings named;
+  std::ranges::copy_if(absent, std::back_inserter(named), [&](const std::string& folder) {
+    return has(words, lower(to_text(to_path(folder).filename())));
+  });
+  if (!named.empty())
+    return advice_on_submodules(plan, named) +
+           (advice.empty() ? "" : "; if that is not the cause, " + advice);
+  if (!advice.empty()) return advice;
+  if (!absent.empty()) return "the cause may be that " + advice_on_submodules(plan, absent);
+  return probe::is_sparse_checkout(plan.source) ? "the checkout is sparse: run `git sparse-checkout disable`"
+                                                : "";
 }
 
 }  // namespace cuship::build

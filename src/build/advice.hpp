@@ -5,7 +5,7 @@
 
 namespace cuship::build {
 
-/// The cause and the fix of a failure that cuship knows, ending in "; " so that more can follow. Else empty.
+/// The cause and the fix of a failure that cuship knows. Else empty.
 std::string advice_on(const plan::CompilePlan& plan, const compiler::Diagnosis& diagnosis);
 
 }  // namespace cuship::build

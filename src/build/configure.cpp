@@ -114,7 +114,7 @@ std::vector<compiler::CompileCommand> configure(const plan::Plan& plan, Log& log
   });
   if (status != 0) {
     Finding finding = configure_error(plan, lines);
-    if (!plan.options.is_scratch) finding.fix += log.how_to_repeat(plan::line_to_repeat(plan, command));
+    if (!plan.options.is_scratch) finding.add_fix(log.how_to_repeat(plan::line_to_repeat(plan, command)));
     throw Error(Failure::system, {finding});
   }
   log.check(unused_options(lines, plan.variant));

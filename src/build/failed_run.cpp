@@ -107,12 +107,12 @@ Error compile_error(const plan::CompilePlan& plan, const launcher::LauncherSetti
   }
   if (failure.killed()) {
     finding.message += " was killed, most likely for want of memory, even as the only job";
-    finding.fix = "use a machine with more memory, add swap, or split the file; ";
+    finding.fix = "use a machine with more memory, add swap, or split the file";
   } else {
     finding.message += " failed" + (excerpt.empty() ? "" : ":\n  " + excerpt);
     finding.fix = advice_on(plan, failure.diagnosis);
   }
-  finding.fix += log.how_to_repeat(plan::line_to_repeat(plan, repeat));
+  finding.add_fix(log.how_to_repeat(plan::line_to_repeat(plan, repeat)));
   return {Failure::system, {finding}};
 }
 

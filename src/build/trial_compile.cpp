@@ -35,7 +35,8 @@ void blame_toolchain(const plan::CompilePlan& plan, const Error& failure) {
   const Strings excerpt = diagnosis.excerpt();
   Findings both = {{"toolchain-failed",
                     "a trivial file does not compile with this toolchain:\n  " + join(excerpt, "\n  "),
-                    advice_on(plan, diagnosis) + "run `cuship doctor`"}};
+                    advice_on(plan, diagnosis)}};
+  both.front().add_fix("run `cuship doctor`");
   // The project's own failure is added only if it says something else.
   if (excerpt.empty() || !contains(failure.findings().front().message, excerpt.front()))
     append(both, failure.findings());

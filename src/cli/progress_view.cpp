@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/folding.hpp"
+#include "base/stopwatch.hpp"
 #include "base/ticker.hpp"
 #include "cli/console.hpp"
 
@@ -47,7 +48,7 @@ class LiveProgress {
   void draw() {
     constexpr std::size_t most_files = 5;
     const std::scoped_lock lock(mutex_);
-    Strings lines = {fmt::format("{} {}: {}", clock_text(steady_seconds() - began_), variant_, phase_)};
+    Strings lines = {fmt::format("{} {}: {}", clock_text(clock_.seconds()), variant_, phase_)};
     // The bar counts steps, of which the longest go first, so it shows only where no time is known.
     if (const double left = activity_.seconds_left.value_or(0); left >= 1) {
       lines[0] += ", about " + clock_text(left) + " left";
@@ -64,7 +65,7 @@ class LiveProgress {
   }
 
   const std::string variant_;
-  const double began_ = steady_seconds();
+  const Stopwatch clock_;
   std::mutex mutex_;
   std::string phase_ = "prepare";
   double fraction_ = -1;

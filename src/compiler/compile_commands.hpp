@@ -19,6 +19,8 @@ struct CompileCommand {
 
   /// Whether nvcc or Clang compiles device code here.
   bool is_cuda() const;
+  /// Whether a shell would fill in some of its words, as in a command that make has listed.
+  bool needs_shell() const { return join(argv, " ").find_first_of("`$") != std::string::npos; }
 };
 
 std::vector<CompileCommand> read_compile_commands(const fs::path& file);

@@ -70,11 +70,9 @@ bool may_use_removed(std::string_view text, const Strings& flags, const Version&
 
 std::optional<Removal> removal_in(std::string_view line) {
   if (line.starts_with(' ') || !(contains(line, "error") || contains(line, "fatal"))) return std::nullopt;
-  if (contains(line, "nvtx3/"))
-    return std::nullopt;  // These headers took the place of those of the same names.
   std::string spaced(line);
   for (char& c : spaced) {
-    if (!is_letter_or_digit(c) && c != '_' && c != '.' && c != '+') c = ' ';
+    if (!is_letter_or_digit(c) && !has(std::string_view("_.+/"), c)) c = ' ';
   }
   const Strings words = split(spaced, " ");
   if (contains(line, "Unsupported gpu architecture")) return removed_target(words);

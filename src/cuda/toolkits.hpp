@@ -40,9 +40,12 @@ std::string driver_text(int driver);
 /// The oldest driver that reads zstd-compressed device code.
 constexpr int zstd_driver = 550;
 
+/// The oldest toolkit that NVIDIA's repository has for Ubuntu 22.04.
+inline Version first_for_ubuntu_22() { return {{11, 7}}; }
+
 /// The newest image of Ubuntu for which NVIDIA's repository has a toolkit before 12.5.
 inline std::string ubuntu_image_for(const Version& toolkit) {
-  return toolkit >= Version{{11, 7}} ? "ubuntu:22.04" : "ubuntu:20.04";
+  return toolkit >= first_for_ubuntu_22() ? "ubuntu:22.04" : "ubuntu:20.04";
 }
 
 /// Whether the toolkit has -compress-mode, which is from 12.8 on. 12.6 takes the flag too, but its device

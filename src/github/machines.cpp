@@ -100,8 +100,7 @@ class MachineCheck {
   }
 
   void check_nvidia_repository(const Version& cuda, bool is_ubuntu_22) {
-    const Version first_for_22{{11, 7}};
-    if (cuda >= (is_ubuntu_22 ? first_for_22 : Version{{12, 5}})) return;
+    if (cuda >= (is_ubuntu_22 ? cuda::first_for_ubuntu_22() : Version{{12, 5}})) return;
     refuse(
         "cuda",
         fmt::format("NVIDIA's repository has no CUDA {} for {}{}", to_string(cuda),

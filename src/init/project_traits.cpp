@@ -183,9 +183,7 @@ ProjectTraits read_leads(const fs::path& folder, const std::vector<Strings>& com
   if (commands.empty()) {
     read_cmake_project(folder, traits);
   } else if (!has(commands, meson_setup_tool, tool_of) && !has(commands, configure_tool, tool_of)) {
-    const Strings& make = commands.front();
-    const auto option = std::ranges::find(make, "-C");
-    const fs::path own = make.end() - option > 1 ? folder / to_path(option[1]) : folder;
+    const fs::path own = folder_of_tool(commands.front(), folder);
     if (fs::is_directory(own)) read_make_project(own, traits);
   }
   traits.stage.clear();  // The matrix says what it ships.

@@ -1,32 +1,15 @@
 #include "init/remedies.hpp"
 
-#include <fmt/format.h>
-
 #include "cuda/libraries.hpp"
 #include "init/build_files.hpp"
+#include "init/learned_settings.hpp"
 #include "init/list_remedies.hpp"
-#include "init/starter.hpp"
+#include "init/switches.hpp"
 
 namespace cuship::init {
 namespace {
 
 using Remedies = std::vector<Remedy>;
-
-bool is_on(const config::CacheEntry& option) {
-  return has(Strings{"on", "1", "true", "yes", "y", "enabled"}, lower(option.value));
-}
-
-bool is_own_switch(const config::CacheEntry& option) {
-  return option.type == "BOOL" && !option.name.starts_with("CMAKE_");
-}
-
-Setting turned(const config::Variant& variant, const config::CacheEntry& option, bool on) {
-  const Strings values =
-      option.choices.size() == 2 && !variant.commands.empty() ? option.choices : Strings{"ON", "OFF"};
-  return option_setting(variant.commands, option.name, values[on ? 0 : 1]);
-}
-
-Setting stubs_for_linker(const Trial& trial) { return {"env", "LIBRARY_PATH", trial.stubs}; }
 
 void add_cuda_switches(const ProjectTraits& traits, const config::Variant& variant, const Trial& trial,
                        Remedies& to) {
@@ -61,10 +44,8 @@ void add_turned_off(const Strings& words, const config::Variant& variant, const 
   Remedy remedy;
   for (const config::CacheEntry& option : trial.options) {
     const Strings parts = split(lower(option.name), "_-");
-    const auto has_one_of = [&](const Strings& some) {
-      return std::ranges::find_first_of(parts, some) != parts.end();
-    };
-    if (is_own_switch(option) && is_on(option) && has_one_of(words) && !has_one_of({"no", "disable", "skip"}))
+    if (is_own_switch(option) && is_on(option) && has_any(parts, words) &&
+        !has_any(parts, {"no", "disable", "skip"}))
       remedy.settings.push_back(turned(variant, option, false));
   }
   if (!remedy.settings.empty()) to.push_back(remedy);
@@ -96,8 +77,6 @@ void add_older_toolkits(const config::Variant& variant, const Trial& trial, Reme
   }
 }
 
-/// A project looks for NCCL and cuDNN apart from the toolkit, and is led there only if the variant names
-/// them.
 void add_separate_libraries(const config::Variant& variant, const Trial& trial, Remedies& to) {
   Strings names = variant.cuda_libraries;
   for (const std::string& name : cuda::library_names()) {
@@ -131,22 +110,6 @@ void add_remedies_for_error(const ProjectTraits& traits, const config::Variant& 
                  variant, trial, to);
 }
 
-/// A library with the project's name is its product, and any programs are tests or demos.
-std::string glob_for_product(const std::string& project, const std::vector<CmakeTarget>& targets) {
-  for (const CmakeTarget& target : targets) {
-    if (!target.is_library || lower(target.name) != lower(project)) continue;
-    const std::string stem = target.file.substr(0, target.file.rfind('.'));
-    return "*" + stem.substr(stem.starts_with("lib") ? 3 : 0) + ".*";
-  }
-  return "*";
-}
-
-/// nvcc gives the linker the folder of stubs by itself.
-bool lacks_stubs(const Strings& link) {
-  return (has(link, "-lcuda") || has(link, "-lnvidia-ml")) && !link.front().ends_with("nvcc") &&
-         !contains(join(link, " "), "stubs");
-}
-
 }  // namespace
 
 std::vector<Remedy> remedies(const ProjectTraits& traits, const config::Variant& variant,
@@ -168,7 +131,7 @@ std::vector<Remedy> remedies(const ProjectTraits& traits, const config::Variant&
       break;
     case Trial::Result::other_toolkit:
       if (!variant.env.contains("LDFLAGS"))
-        found.push_back({{{"env", "LDFLAGS", "-L${CUDA_HOME}/lib64"}}, true});
+        found.push_back({{{"env", "LDFLAGS", "-L${CUDA_HOME}/lib64 ${LDFLAGS}"}}, true});
       break;
     case Trial::Result::native_cpu:
       add_turned_off({"native", "march"}, variant, trial, found);
@@ -180,66 +143,6 @@ std::vector<Remedy> remedies(const ProjectTraits& traits, const config::Variant&
       break;
   }
   return found;
-}
-
-std::string fix_by_hand(const config::Variant& variant, const Trial& trial) {
-  // The advice on a tool's error ends in a semicolon, for more to follow.
-  std::string fix =
-      trial.problem.fix.substr(0, trial.problem.fix.size() - (trial.problem.fix.ends_with("; ") ? 2 : 0));
-  if (trial.result != Trial::Result::configure_fails) return fix;
-  for (const std::string& name : cuda::library_names()) {
-    if (cuda::is_separate_library(name) && contains(lower(trial.problem.message), name))
-      fix = fmt::format(
-          "list {0} under `cuda-libraries`, and run `cuship toolkit install VERSION --with {0}`", name);
-  }
-  if (fix.empty())
-    fix = std::string("install what it asks for, or give its options ") +
-          (variant.commands.empty() ? "under `cmake`" : "in `command`");
-  Strings named = words_in(lower(replace_all(trial.problem.message, ".", " ")));
-  std::erase_if(named, [](const std::string& word) {
-    return word.size() < 3 || has(Strings{"cuda", "gpu", "use", "with", "build", "enable", "cmake"}, word);
-  });
-  // An option that is on, and whose last word the error has, is most likely what asks for the missing thing.
-  for (const config::CacheEntry& option : trial.options) {
-    if (is_own_switch(option) && is_on(option) && has(named, split(lower(option.name), "_-").back())) {
-      const Setting off = turned(variant, option, false);
-      return fix + "; or do without it: " +
-             (off.key == "cmake" ? fmt::format("add `{}: OFF` under `cmake`", off.name)
-                                 : fmt::format("add {} to `{}` in `command`", off.value, off.name));
-    }
-  }
-  return fix;
-}
-
-Settings learned_settings(const std::string& project, const config::Variant& variant, const Trial& trial) {
-  Settings settings;
-  if (variant.build_kind() == config::BuildKind::cmake && variant.stage.empty() &&
-      std::ranges::none_of(trial.targets, &CmakeTarget::is_installed)) {
-    const std::string built = stage_built(glob_for_product(project, trial.targets));
-    settings.push_back({"stage", "", trial.has_install_rules ? "[install, " + built + "]" : built,
-                        "it installs no target, so ship what it builds"});
-  }
-  Strings external = variant.external;
-  std::ranges::copy_if(trial.external, std::back_inserter(external), [&](const std::string& library) {
-    return std::ranges::none_of(variant.external, [&](const std::string& glob) {
-      return glob_match(glob, replace_all(library, "*", ".1"));
-    });
-  });
-  // auditwheel puts such libraries into a wheel.
-  if (external != variant.external && variant.pythons.empty())
-    settings.push_back({"external", "", config::yaml_flow(config::yaml_list(external)),
-                        "it links these, so your users must have them"});
-  if (!variant.uses_cuda) return settings;
-  if (!trial.stubs.empty() && !variant.env.contains("LIBRARY_PATH") &&
-      std::ranges::any_of(trial.links, lacks_stubs))
-    settings.emplace_back(stubs_for_linker(trial)).why =
-        "it links a library of the driver, whose stub is here";
-  CudaLibraries libraries{.included = trial.included};
-  for (const Strings& link : trial.links) {
-    for (const std::string& word : link) note_link_argument(word, libraries);
-  }
-  std::ranges::move(library_settings(libraries, variant), std::back_inserter(settings));
-  return settings;
 }
 
 }  // namespace cuship::init

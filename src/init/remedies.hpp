@@ -17,10 +17,4 @@ struct Remedy {
 /// What to add after `trial` of `variant`, the likeliest first.
 std::vector<Remedy> remedies(const ProjectTraits& traits, const config::Variant& variant, const Trial& trial);
 
-/// What the user can do about the trial's problem.
-std::string fix_by_hand(const config::Variant& variant, const Trial& trial);
-
-/// What the targets and links of a trial show that `variant` lacks.
-Settings learned_settings(const std::string& project, const config::Variant& variant, const Trial& trial);
-
 }  // namespace cuship::init

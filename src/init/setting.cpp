@@ -90,6 +90,11 @@ std::string tool_of(const Strings& command) {
              : "";
 }
 
+fs::path folder_of_tool(const Strings& command, const fs::path& start) {
+  const auto option = std::ranges::find(command, "-C");
+  return command.end() - option > 1 ? start / to_path(option[1]) : start;
+}
+
 Setting option_setting(const std::vector<Strings>& commands, const std::string& name,
                        const std::string& value) {
   if (commands.empty()) return {"cmake", name, value};
@@ -103,16 +108,14 @@ Draft::Draft(fs::path file, std::string text)
     : file_(std::move(file)), text_(std::move(text)), matrix_(config::parse_matrix(file_, text_)) {
   Findings mistakes;
   tree_ = config::parse_yaml(text_, to_text(file_), mistakes);
+  YamlNode copy = tree_;
+  for (YamlNode& item : value_at(copy, "variants").children)
+    item_names_.push_back(value_at(item, "name").location);
 }
 
 std::size_t Draft::item_of(const config::Variant& variant) const {
-  const Location name = variant.place("name");
-  Findings mistakes;
-  YamlNode tree = config::parse_yaml(text_, to_text(file_), mistakes);
-  std::vector<YamlNode>& items = value_at(tree, "variants").children;
-  const auto found =
-      std::ranges::find_if(items, [&](YamlNode& item) { return value_at(item, "name").location == name; });
-  return static_cast<std::size_t>(found - items.begin());
+  return static_cast<std::size_t>(std::ranges::find(item_names_, variant.place("name")) -
+                                  item_names_.begin());
 }
 
 config::Variant Draft::variant_with(const config::Variant& variant, const Settings& settings) const {

@@ -41,6 +41,8 @@ inline constexpr const char* meson_install_tool = "meson install";
 
 /// One of those, or empty.
 std::string tool_of(const Strings& command);
+/// Where make or Ninja works if `command` is run in `start`: there, or in the folder after -C.
+fs::path folder_of_tool(const Strings& command, const fs::path& start);
 
 /// What gives one of its options to the build system that `commands` run. Without commands, that is CMake.
 Setting option_setting(const std::vector<Strings>& commands, const std::string& name,
@@ -69,6 +71,7 @@ class Draft {
   std::string text_;
   config::Matrix matrix_;
   config::YamlNode tree_;
+  std::vector<Location> item_names_;  ///< Where each item of `variants` has its name.
   Environment comments_;
 };
 

@@ -89,13 +89,11 @@ void install(const plan::Plan& plan, const plan::Artifact& artifact, Log& log) {
     const Command command = plan::command_for(plan, step);
     compiler::Diagnosis diagnosis;
     if (log.run(command, [&](std::string_view line) { diagnosis.read(line); }) == 0) continue;
-    throw Error(
-        Failure::system,
-        {{"install-failed", "`cmake --install` failed:\n  " + join(diagnosis.excerpt(), "\n  "),
-          (plan.variant.targets.empty()
-               ? ""
-               : "it may install more than `targets` builds: name `components`, or `stage` patterns; ") +
-              log.how_to_repeat(plan::line_to_repeat(plan, command))}});
+    Finding finding{"install-failed", "`cmake --install` failed:\n  " + join(diagnosis.excerpt(), "\n  ")};
+    if (!plan.variant.targets.empty())
+      finding.fix = "it may install more than `targets` builds: name `components`, or `stage` patterns";
+    finding.add_fix(log.how_to_repeat(plan::line_to_repeat(plan, command)));
+    throw Error(Failure::system, {finding});
   }
   const fs::path tree = plan.workspace.installed() / fs::path(plan::install_prefix).relative_path();
   if (fs::exists(tree)) fs::rename(tree, artifact.stage);

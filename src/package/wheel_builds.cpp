@@ -79,9 +79,10 @@ void WheelBuilds::stage(const host::Python& python, Log& log) {
   const fs::path staged = plan_.workspace.wheel_stage();
   if (!plan_.is_shard) stage_by_patterns(plan_, staged);
   const std::vector<fs::path> wheels = wheels_in(staged);
+  const bool has_none = wheels_for(wheels, python).empty();
   // A shard's wheels lack the other shards' code. They only tell whether they serve a later Python.
-  if (plan_.is_shard && wheels_for(wheels, python).empty()) return;
-  if (plan_.variant.releases_wheels() && wheels_for(wheels, python).empty()) {
+  if (plan_.is_shard && has_none) return;
+  if (plan_.variant.releases_wheels() && has_none) {
     throw Error(Failure::input,
                 "the build for " + python.title() + " staged no wheel that this Python can install",
                 "have the command run ${CUSHIP_PYTHON}, and put its wheel in $CUSHIP_STAGE",

@@ -47,12 +47,6 @@ std::vector<config::CacheEntry> options_of(Command setup) {
   return is_meson ? init::read_meson_options(result.output) : init::read_configure_options(result.output);
 }
 
-/// The folder after -C.
-fs::path ninja_folder(const Command& command) {
-  const auto option = std::ranges::find(command.argv, "-C");
-  return command.argv.end() - option > 1 ? command.folder / to_path(option[1]) : command.folder;
-}
-
 /// Each line runs as a recipe of the Makefile that has it, so that it gets the variables which that exports.
 /// A goal that starts with a dot is never the default one.
 void follow_sub_makes(const plan::Plan& plan, const Command& first, CommandListing& listing) {
@@ -94,7 +88,7 @@ std::vector<compiler::CompileCommand> dry_run(const plan::Plan& plan, Log& log, 
     if (tool == init::meson_setup_tool || tool == init::configure_tool) trial.options = options_of(command);
     if (tool == init::make_tool) command.argv.insert(command.argv.begin() + 1, {"-n", "-k", "-w"});
     if (tool == init::ninja_tool) {
-      command.folder = ninja_folder(command);
+      command.folder = init::folder_of_tool(command.argv, command.folder);
       command.argv = {"ninja", "-t", "commands"};
     }
     std::string output;

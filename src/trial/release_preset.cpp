@@ -8,16 +8,13 @@ namespace {
 /// 0 for a preset that is for something else.
 int fitness_of(const std::string& preset) {
   const Strings words = split(lower(preset), "-_. ");
-  const auto has_one_of = [&](const Strings& some) {
-    return std::ranges::find_first_of(words, some) != words.end();
-  };
-  if (has_one_of({"debug", "dev",     "asan",   "tsan", "ubsan", "sanitize", "coverage", "test",
-                  "tests", "cpu",     "nocuda", "hip",  "rocm",  "sycl",     "vulkan",   "opencl",
-                  "metal", "android", "ios",    "wasm", "mingw", "windows",  "msvc",     "macos"}))
+  if (has_any(words, {"debug", "dev",     "asan",   "tsan", "ubsan", "sanitize", "coverage", "test",
+                      "tests", "cpu",     "nocuda", "hip",  "rocm",  "sycl",     "vulkan",   "opencl",
+                      "metal", "android", "ios",    "wasm", "mingw", "windows",  "msvc",     "macos"}))
     return 0;
-  const bool is_release =
-      contains(lower(preset), "release") || has_one_of({"dist", "ship", "shipping", "prod", "production"});
-  return (has_one_of({"cuda", "gpu", "nvidia"}) ? 1 : 0) + (is_release ? 2 : 0);
+  const bool is_release = contains(lower(preset), "release") ||
+                          has_any(words, {"dist", "ship", "shipping", "prod", "production"});
+  return (has_any(words, {"cuda", "gpu", "nvidia"}) ? 1 : 0) + (is_release ? 2 : 0);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 #include "cuda/driver.hpp"
@@ -9,6 +10,8 @@
 #include "cuda/toolkits.hpp"
 #include "host/checkup.hpp"
 #include "init/build_files.hpp"
+#include "init/fix_by_hand.hpp"
+#include "init/learned_settings.hpp"
 #include "init/setting_search.hpp"
 #include "init/starter.hpp"
 #include "readiness/readiness.hpp"
@@ -34,6 +37,11 @@ Strings texts_of(const Settings& settings) {
   Strings texts;
   for (const init::Setting& setting : settings) texts.push_back(to_string(setting));
   return texts;
+}
+
+Finding untried(const config::Variant& variant, const std::string& why, const std::string& fix) {
+  return {Rule("unsettled", Severity::note), variant.name + " was not tried, since " + why, fix,
+          variant.place("name")};
 }
 
 /// The trials of one variant.
@@ -79,10 +87,9 @@ class VariantTrials {
  private:
   Finding not_tried(const std::string& why,
                     const std::string& fix = "`cuship build` shows whether it holds") const {
-    return {Rule("unsettled", Severity::note),
-            variant_.name + " was not tried, since " + why,
-            fix,
-            {to_text(draft_.matrix().file)}};
+    Finding finding = untried(variant_, why, fix);
+    finding.location = {to_text(draft_.matrix().file)};  // The lines of a first matrix are not final yet.
+    return finding;
   }
 
   std::optional<Finding> why_not_tried() {
@@ -223,8 +230,15 @@ Settled settle_matrix(init::Draft& draft, const TrialLog& say) {
   probe::Prober prober(matrix.project);
   Settled settled;
   std::set<std::size_t> tried;
+  std::map<std::size_t, Finding> elsewhere;
   for (const config::Variant& variant : matrix.variants) {
-    if (readiness::why_not_here(prober, variant) || !tried.insert(draft.item_of(variant)).second) continue;
+    if (const auto why = readiness::why_not_here(prober, variant)) {
+      elsewhere.emplace(
+          draft.item_of(variant),
+          untried(variant, why->reason, why->needs_toolkit ? "`cuship toolkit install` gets it" : ""));
+      continue;
+    }
+    if (!tried.insert(draft.item_of(variant)).second) continue;
     const init::ProjectTraits traits = init::read_leads(prober.project().source, variant.commands);
     const auto settings = VariantTrials(prober, draft, variant, traits, say).settle({}, settled);
     if (!settings) continue;
@@ -232,13 +246,8 @@ Settled settle_matrix(init::Draft& draft, const TrialLog& say) {
     for (const std::string& text : texts_of(*settings)) settled.added.push_back(variant.name + ": " + text);
     draft.add(variant, *settings);
   }
-  for (const config::Variant& variant : matrix.variants) {
-    const auto why = readiness::why_not_here(prober, variant);
-    if (why && tried.insert(draft.item_of(variant)).second) {
-      settled.findings.push_back(
-          {Rule("unsettled", Severity::note), variant.name + " was not tried, since " + why->reason,
-           why->needs_toolkit ? "`cuship toolkit install` gets it" : "", variant.place("name")});
-    }
+  for (const auto& [item, finding] : elsewhere) {
+    if (!tried.contains(item)) settled.findings.push_back(finding);
   }
   return settled;
 }

@@ -20,10 +20,10 @@ Strings parsing_command(const plan::Plan& plan, const compiler::CompileCommand& 
   const compiler::CompileLine line = for_inspection(plan, compile);
   const std::string words = join(line.argv, " ");
   const bool is_nvcc = line.driver == compiler::Driver::nvcc;
-  // A shell would fill in some words of a Makefile's command, and modules must be compiled in order.
+  // Modules must be compiled in order.
   if (!(is_nvcc ? compile.is_cuda() : line.driver == compiler::Driver::gcc_like) ||
-      !fs::is_regular_file(compile.file) || words.find_first_of("`$") != std::string::npos ||
-      contains(words, "modmap") || contains(words, "-fmodule"))
+      !fs::is_regular_file(compile.file) || compile.needs_shell() || contains(words, "modmap") ||
+      contains(words, "-fmodule"))
     return {};
   compiler::Arguments arguments = compiler::read_arguments(line.argv, line.driver);
   std::erase_if(arguments, [&](const compiler::Argument& argument) {

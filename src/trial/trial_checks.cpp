@@ -10,10 +10,7 @@
 namespace cuship::trial {
 
 Findings check_flags(const plan::Plan& plan, const compiler::CompileCommand& compile) {
-  // A shell would have filled in some words of a Makefile's command.
-  if (!compiler::is_nvcc(compile.argv.at(0)) ||
-      join(compile.argv, " ").find_first_of("`$") != std::string::npos)
-    return {};
+  if (!compiler::is_nvcc(compile.argv.at(0)) || compile.needs_shell()) return {};
   Strings argv = compiler::without_nvcc_threads(compile.argv);  // CUDA 12.4 fails at a dry run with threads.
   argv.insert(argv.begin() + 1, "--dryrun");
   compiler::Diagnosis diagnosis;

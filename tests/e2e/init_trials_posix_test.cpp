@@ -244,7 +244,7 @@ TEST_F(InitTrials, PutsItsOwnToolkitBeforeOneThatTheMakefileNames) {
   const std::string flags =
       "-L" + to_text(cuda_12_4() / "lib64") + " -lcudart\nall:\n\tnvcc -c k.cu\n\tg++ k.o $(LDFLAGS)\n";
   project.write("Makefile", "LDFLAGS += " + flags);
-  EXPECT_THAT(init(), HasSubstr("LDFLAGS=-L${CUDA_HOME}/lib64: it works"));
+  EXPECT_THAT(init(), HasSubstr("LDFLAGS=-L${CUDA_HOME}/lib64 ${LDFLAGS}: it works"));
   project.write("Makefile", "LDFLAGS = " + flags);
   EXPECT_THAT(init(), HasSubstr("which is not its toolkit's [unsettled]"));
   EXPECT_THAT(matrix(), Not(HasSubstr("LDFLAGS")));

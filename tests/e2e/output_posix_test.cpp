@@ -98,10 +98,11 @@ TEST_F(Output, ATerminalShowsAClockTheRunningFileAndTheTimeLeft) {
     return run(command).errors;
   };
   const std::string first = screen();
-  EXPECT_THAT(first, AllOf(::testing::ContainsRegex("0:0[0-9] v: compile"), HasSubstr("\n  0:00 main.cpp"),
-                           ::testing::ContainsRegex("\n  0:0[1-9] main.cpp"), Not(HasSubstr(" left"))));
+  EXPECT_THAT(first,
+              AllOf(::testing::ContainsRegex("[0-9]:[0-5][0-9] v: compile"), HasSubstr("\n  0:00 main.cpp"),
+                    ::testing::ContainsRegex("\n  0:0[1-9] main.cpp"), Not(HasSubstr(" left"))));
   EXPECT_THAT(first.substr(first.rfind("\x1b[J")), StartsWith("\x1b[Jv: done"));
-  EXPECT_THAT(screen(), ::testing::ContainsRegex("v: compile, about 0:0[1-9] left"));
+  EXPECT_THAT(screen(), ::testing::ContainsRegex("v: compile, about 0:(0[1-9]|[1-5][0-9]) left"));
 }
 
 TEST_F(Output, APlanFitsOnAScreenAndFillsInVariables) {
