@@ -56,7 +56,8 @@ Inputs inputs_of_build(const plan::Plan& plan, const launcher::LauncherSettings&
   }
   Inputs files;
   for (auto& [folder, names] : by_folder) {
-    for (auto& [name, digests] : names) files[monitor::real_path(launcher, folder, name)].merge(digests);
+    for (auto& [name, digests] : names)
+      files[monitor::real_path(launcher.aliases, folder, name)].merge(digests);
   }
   return files;
 }

@@ -20,10 +20,10 @@ std::string object_name(const plan::CompilePlan& plan, const launcher::CompileRe
   return to_text(is_within(file, folder) ? file.lexically_relative(folder) : file.filename());
 }
 
-fs::path real_path(const launcher::LauncherSettings& launcher, const fs::path& folder,
+fs::path real_path(const std::vector<compiler::PathAlias>& aliases, const fs::path& folder,
                    const std::string& printed) {
   fs::path path = (folder / to_path(printed)).lexically_normal();
-  for (const auto& [real, alias] : launcher.aliases) {
+  for (const auto& [real, alias] : aliases) {
     if (is_within(path, to_path(alias))) return to_path(real) / path.lexically_relative(to_path(alias));
   }
   return path;

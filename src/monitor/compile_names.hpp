@@ -2,8 +2,8 @@
 
 // From the paths that a compile had in the workspace to the names that the user knows.
 
+#include "compiler/compile_line.hpp"
 #include "launcher/compile_record.hpp"
-#include "launcher/settings.hpp"
 #include "plan/compile_plan.hpp"
 
 namespace cuship::monitor {
@@ -20,7 +20,7 @@ std::string source_name(const plan::CompilePlan& plan, const launcher::CompileRe
 std::string object_name(const plan::CompilePlan& plan, const launcher::CompileRecord& record);
 
 /// A path that a compiler printed, as the user knows it.
-fs::path real_path(const launcher::LauncherSettings& launcher, const fs::path& folder,
+fs::path real_path(const std::vector<compiler::PathAlias>& aliases, const fs::path& folder,
                    const std::string& printed);
 
 }  // namespace cuship::monitor

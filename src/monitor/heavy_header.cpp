@@ -12,7 +12,7 @@ std::optional<HeavyHeader> find_heavy_header(const plan::CompilePlan& plan,
   std::map<std::string, HeavyHeader> headers;
   for (const launcher::CompileRecord& record : records) {
     const auto is_of_a_library = [&](const launcher::IncludedText& header) {
-      const fs::path file = real_path(launcher, record.folder, header.file);
+      const fs::path file = real_path(launcher.aliases, record.folder, header.file);
       return !is_within(file, plan.source) && !is_within(file, plan.workspace.tree());
     };
     const auto& includes = record.device.largest_includes;

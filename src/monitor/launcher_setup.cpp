@@ -38,7 +38,8 @@ void write_shims(const plan::CompilePlan& plan) {
     launcher::write_shim(plan.facts.cuship, shim.parent_path(), {workspace.launcher_settings(), compiler});
   };
   if (toolkit) write(workspace.nvcc_shim(), toolkit->nvcc);
-  if (const auto cl = find_program("cl", plan::build_variable(plan, "PATH")); cl && is_command) {
+  if (!is_command) return;
+  if (const auto cl = find_program("cl", plan::build_variable(plan, "PATH"))) {
     write(workspace.cl_shim(), *cl);
     write_file(workspace.vcvarsall(), "");
   }

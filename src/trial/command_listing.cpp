@@ -7,6 +7,8 @@
 namespace cuship::trial {
 namespace {
 
+constexpr std::string_view entering = ": Entering directory '";
+
 /// The simple commands of a shell's line, less their redirections.
 std::vector<Strings> simple_commands(const std::string& line) {
   std::vector<Strings> commands(1);
@@ -85,20 +87,26 @@ bool only_starts_make(const std::string& line) {
 
 }  // namespace
 
+bool MakeFolders::follow(const std::string& line) {
+  if (const auto at = line.find(entering); at != std::string::npos) {
+    folders_.push_back(to_path(line.substr(at + entering.size(), line.size() - at - entering.size() - 1)));
+    return true;
+  }
+  if (!contains(line, ": Leaving directory '")) return false;
+  if (folders_.size() > 1) folders_.pop_back();
+  return true;
+}
+
 void read_listing(const plan::Plan& plan, const std::string& text, const fs::path& folder,
                   CommandListing& listing) {
-  constexpr std::string_view entering = ": Entering directory '";
-  std::vector<fs::path> folders = {folder};
+  MakeFolders folders(folder);
   const Strings lines = split(replace_all(text, "\\\n", " "), "\n");
   for (auto line = lines.begin(); line != lines.end(); ++line) {
-    if (const auto at = line->find(entering); at != std::string::npos) {
-      folders.push_back(to_path(line->substr(at + entering.size(), line->size() - at - entering.size() - 1)));
-    } else if (contains(*line, ": Leaving directory '") && folders.size() > 1) {
-      folders.pop_back();
-    } else if (!only_starts_make(*line)) {
-      read_line(plan, *line, folders.back(), listing);
+    if (folders.follow(*line)) continue;
+    if (!only_starts_make(*line)) {
+      read_line(plan, *line, folders.current(), listing);
     } else if (line + 1 == lines.end() || !contains(line[1], entering)) {
-      listing.sub_makes.push_back({folders.back(), *line});
+      listing.sub_makes.push_back({folders.current(), *line});
     }
   }
 }

@@ -5,6 +5,19 @@
 
 namespace cuship::trial {
 
+/// Follows `make -w` from folder to folder.
+class MakeFolders {
+ public:
+  explicit MakeFolders(const fs::path& start) : folders_{start} {}
+
+  /// Returns whether `line` is one in which make enters or leaves a folder.
+  bool follow(const std::string& line);
+  const fs::path& current() const { return folders_.back(); }
+
+ private:
+  std::vector<fs::path> folders_;
+};
+
 /// A line of a recipe that starts make by that name. A dry run only prints it, as it would not for $(MAKE).
 struct SubMake {
   fs::path folder;

@@ -1,6 +1,7 @@
 #include "trial/dry_run.hpp"
 
 #include "build/advice.hpp"
+#include "build/printed_paths.hpp"
 #include "build/source_copy.hpp"
 #include "init/setting.hpp"
 #include "monitor/launcher_setup.hpp"
@@ -11,29 +12,34 @@ namespace cuship::trial {
 namespace {
 
 /// The tool's own errors, or else the end of what it has printed, with the place of the first.
-Error tool_error(const plan::Plan& plan, const Strings& argv, const std::string& output) {
-  Strings lines = split(output, "\n");
-  std::erase_if(lines, [](const std::string& line) {
-    return contains(line, "ing directory '") || contains(line, "full log can be found") ||
-           contains(line, "not remade because");
-  });
-  auto first = std::ranges::find_if(lines, [](const std::string& line) {
-    return contains(line, "ERROR:") || contains(line, "error:") || contains(line, "*** ");
-  });
-  if (first == lines.end()) first -= std::min<std::ptrdiff_t>(5, std::ssize(lines));
-  const Strings shown(first, first + std::min<std::ptrdiff_t>(5, lines.end() - first));
+Error tool_error(const plan::Plan& plan, const std::string& tool, const fs::path& start,
+                 const std::string& output) {
+  MakeFolders folders(start);
+  std::optional<fs::path> folder_of_error;
+  Strings shown;
+  for (const std::string& line : split(output, "\n")) {
+    if (folders.follow(line) || contains(line, "full log can be found") ||
+        contains(line, "not remade because"))
+      continue;
+    if (!folder_of_error &&
+        (contains(line, "ERROR:") || contains(line, "error:") || contains(line, "*** "))) {
+      folder_of_error = folders.current();
+      shown.clear();
+    }
+    shown.push_back(line);
+    if (shown.size() > 5) shown.erase(folder_of_error ? shown.end() - 1 : shown.begin());
+  }
   compiler::Diagnosis diagnosis;
   for (const std::string& line : shown) diagnosis.read(line);
   Finding finding{"configure-failed",
-                  "`" + argv.at(0) + "` failed:\n  " +
+                  "`" + tool + "` failed:\n  " +
                       replace_all(join(shown, "\n  "), to_text(plan.workspace.build()), to_text(plan.source)),
                   build::advice_on(plan, diagnosis)};
   const Strings place = split(shown.empty() ? "" : shown.front(), ":");
-  std::error_code unusable;
-  if (place.size() > 2 && parse_integer(place[1]) &&
-      fs::is_regular_file(plan.source / to_path(place[0]), unusable))
-    finding.location = {to_text(plan.source / to_path(place[0])),
-                        static_cast<int>(parse_integer(place[1]).value_or(0))};
+  if (const auto line = place.size() > 2 ? parse_integer(place[1]) : std::nullopt) {
+    finding.location = build::PrintedPaths{plan, folder_of_error.value_or(start)}.true_place(
+        {place[0], static_cast<int>(*line)});
+  }
   return {Failure::system, {finding}};
 }
 
@@ -97,7 +103,7 @@ std::vector<compiler::CompileCommand> dry_run(const plan::Plan& plan, Log& log, 
     follow_sub_makes(plan, command, listing);
     // make cannot go through with a dry run in which one folder needs the output of another.
     if (status != 0 && (!lists || contains(output, ".  Stop.") || listing.compiles.empty()))
-      throw tool_error(plan, step.argv, output);
+      throw tool_error(plan, step.argv.at(0), command.folder, output);
   }
   trial.links = listing.links;
   return listing.compiles;

@@ -3,6 +3,7 @@
 #include "audit/acceptance.hpp"
 #include "audit/sources.hpp"
 #include "build/advice.hpp"
+#include "build/printed_paths.hpp"
 #include "plan/commands.hpp"
 #include "probe/checkout.hpp"
 #include "trial/source_errors.hpp"
@@ -31,19 +32,13 @@ Findings check_source(const plan::Plan& plan, const Compiles& compiles, init::Tr
   const compiler::Diagnosis& diagnosis = error->diagnosis;
   if (diagnosis.symptoms().contains(compiler::Symptom::removed_feature))
     trial.removal = cuda::removal_in(diagnosis.symptoms().at(compiler::Symptom::removed_feature));
-  Finding finding{
-      "compile-failed",
-      to_text(error->compile->file.filename()) + " does not compile:\n  " + diagnosis.excerpt().at(0),
-      build::advice_on(plan, diagnosis), diagnosis.location()};
+  const build::PrintedPaths paths{plan, error->compile->folder};
+  Finding finding{"compile-failed",
+                  to_text(error->compile->file.filename()) + " does not compile:\n  " +
+                      paths.true_excerpt(diagnosis).at(0),
+                  build::advice_on(plan, diagnosis), paths.true_place(diagnosis.location())};
   if (finding.fix.empty()) {
     finding.fix = "mend it; or, if the project is for an older CUDA, get that with `cuship toolkit install`";
-  }
-  if (!finding.location.file.empty())
-    finding.location.file =
-        to_text((error->compile->folder / to_path(finding.location.file)).lexically_normal());
-  // A command's copy of the source goes with this trial.
-  for (std::string* text : {&finding.message, &finding.location.file}) {
-    if (!plan.configure) *text = replace_all(*text, to_text(plan.workspace.build()), to_text(plan.source));
   }
   return {finding};
 }

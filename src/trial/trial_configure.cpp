@@ -85,6 +85,8 @@ init::Trial try_configure(const plan::Plan& plan) {
   } catch (const Error& error) {
     if (error.failure() == Failure::interrupted) throw;
     trial.problem = error.findings().front();
+    // A file that the trial has generated goes with it.
+    if (is_within(to_path(trial.problem.location.file), plan.workspace.root)) trial.problem.location = {};
   }
   if (plan.configure) trial.options = config::read_cmake_cache(plan.workspace.build());
   return trial;

@@ -240,6 +240,19 @@ TEST_F(InitTrials, FollowsMakeIntoFoldersAndLoopsAndLeavesAWrapperForWhatItWraps
   EXPECT_THAT(matrix(), HasSubstr("[make, -C, src]"));
 }
 
+TEST_F(InitTrials, PlacesAnErrorOfASubfoldersMakeInTheCheckout) {
+  project.write("Makefile", "# It runs nvcc.\nall:\n\t$(MAKE) -C src\n");
+  project.write("src/Makefile", "all:\n  nvcc -c bad.cu\n");
+  const Strings options = {"--build-system", "make"};
+  EXPECT_THAT(init(options), HasSubstr("project/src/Makefile:2: warning: "));
+
+  project.write("src/Makefile", "all:\n\tnvcc -I../include -c bad.cu\n");
+  project.write("src/bad.cu", "#include \"bad.h\"\n");
+  project.write("include/bad.h", "\nint number = unknown;\n");
+  EXPECT_THAT(init_again(), AllOf(HasSubstr("project/include/bad.h:2: warning: "),
+                                  HasSubstr("project/include/bad.h(2): error"), Not(HasSubstr("../"))));
+}
+
 TEST_F(InitTrials, PutsItsOwnToolkitBeforeOneThatTheMakefileNames) {
   const std::string flags =
       "-L" + to_text(cuda_12_4() / "lib64") + " -lcudart\nall:\n\tnvcc -c k.cu\n\tg++ k.o $(LDFLAGS)\n";
