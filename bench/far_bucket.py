@@ -9,6 +9,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 KEY_ID = "benchmark"
@@ -16,14 +17,26 @@ SECRET_KEY = "benchmark-secret"
 BUCKET = "cache"
 
 
+@dataclass
+class FarBucket:
+    round_trip: float
+    variables: dict[str, str] = field(default_factory=dict)
+    last_use: float = 0
+
+    def is_quiet(self) -> bool:
+        """Whether the proxy has carried nothing for longer than a new connection and an answer take."""
+        return time.monotonic() - self.last_use > 4 * self.round_trip + 0.2
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as server:
         return int(server.getsockname()[1])
 
 
-async def forward(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, delay: float) -> None:
+async def forward(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, bucket: FarBucket) -> None:
     """Delays each piece by itself, so that the delay does not limit the bandwidth."""
     pieces: asyncio.Queue[tuple[float, bytes]] = asyncio.Queue()
+    delay = bucket.round_trip / 2
 
     async def deliver() -> None:
         while True:
@@ -36,25 +49,26 @@ async def forward(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, de
     delivery = asyncio.create_task(deliver())
     with contextlib.suppress(ConnectionError):
         while piece := await reader.read(1 << 20):
+            bucket.last_use = time.monotonic()
             pieces.put_nowait((time.monotonic() + delay, piece))
     pieces.put_nowait((time.monotonic() + delay, b""))
     await delivery
 
 
-async def run_proxy(listener: socket.socket, port: int, round_trip: float) -> None:
+async def run_proxy(listener: socket.socket, port: int, bucket: FarBucket) -> None:
     async def connect(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        await asyncio.sleep(2 * round_trip)  # These are the handshakes of TCP and TLS.
+        bucket.last_use = time.monotonic()
+        await asyncio.sleep(2 * bucket.round_trip)  # These are the handshakes of TCP and TLS.
         far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
-        await asyncio.gather(
-            forward(reader, far_writer, round_trip / 2), forward(far_reader, writer, round_trip / 2)
-        )
+        await asyncio.gather(forward(reader, far_writer, bucket), forward(far_reader, writer, bucket))
 
     await (await asyncio.start_server(connect, sock=listener)).serve_forever()
 
 
 @contextlib.contextmanager
-def far_bucket(folder: Path, round_trip: float) -> Iterator[dict[str, str]]:
-    """Gives AWS's variables for a server that has the empty BUCKET."""
+def far_bucket(folder: Path, round_trip: float) -> Iterator[FarBucket]:
+    """Starts a server that has the empty BUCKET, and gives AWS's variables for it."""
+    bucket = FarBucket(round_trip)
     port = free_port()
     settings = {"MINIO_ROOT_USER": KEY_ID, "MINIO_ROOT_PASSWORD": SECRET_KEY}
     server = subprocess.Popen(
@@ -87,14 +101,13 @@ def far_bucket(folder: Path, round_trip: float) -> Iterator[dict[str, str]]:
         create += ["-H", f"x-amz-content-sha256: {hashlib.sha256().hexdigest()}"]
         subprocess.run([*create, f"http://127.0.0.1:{port}/{BUCKET}"], check=True)
         listener = socket.create_server(("127.0.0.1", 0))
-        threading.Thread(
-            target=asyncio.run, args=(run_proxy(listener, port, round_trip),), daemon=True
-        ).start()
-        yield {
+        threading.Thread(target=asyncio.run, args=(run_proxy(listener, port, bucket),), daemon=True).start()
+        bucket.variables = {
             "AWS_ACCESS_KEY_ID": KEY_ID,
             "AWS_SECRET_ACCESS_KEY": SECRET_KEY,
             "AWS_REGION": "us-east-1",
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{listener.getsockname()[1]}",
         }
+        yield bucket
     finally:
         server.kill()

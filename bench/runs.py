@@ -80,9 +80,14 @@ class Bench(Targets):
     work: Path
     env: dict[str, str] = field(default_factory=dict)
 
+    def argv(self, command: str, *more: str) -> list[str]:
+        return [self.program, command, self.variant, "-m", self.matrix, "--json", *more]
+
+    def env_with(self, cache: str) -> dict[str, str]:
+        return self.env | {"CUSHIP_CACHE_DIR": str(self.work / cache)}
+
     def cuship(self, command: str, cache: str, *more: str) -> tuple[Cost, Document]:
-        argv = [self.program, command, self.variant, "-m", self.matrix, "--json", *more]
-        cost, output = timed(argv, self.env | {"CUSHIP_CACHE_DIR": str(self.work / cache)})
+        cost, output = timed(self.argv(command, *more), self.env_with(cache))
         return cost, json.loads(output)["variants"][0]
 
     def build(self, cache: str, *more: str) -> tuple[Cost, Document]:

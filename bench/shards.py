@@ -1,0 +1,72 @@
+#!/usr/bin/env python3
+"""Times a cold build of one CMake variant on one machine, and in shards that meet in a bucket.
+
+It needs minio on PATH. The builds take turns on this machine, and each has an empty local cache.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from far_bucket import BUCKET, far_bucket
+from remote import build_with_bucket, require_only_hits, require_sound_bucket
+from runs import DEFAULT_CUSHIP, Bench
+from turns import Job, run_in_turns
+
+
+def build_job(bench: Bench, machine: str, env: dict[str, str], *options: str) -> Job:
+    argv = bench.argv("build", "--out", str(bench.work / "out"), *options)
+    return Job(argv, bench.env_with(machine) | env, bench.work)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("matrix")
+    parser.add_argument("variant")
+    parser.add_argument("--cuship", default=DEFAULT_CUSHIP)
+    parser.add_argument("--latency", type=float, default=50, help="of a round trip, in milliseconds")
+    parser.add_argument("--shards", type=int, default=8)
+    parser.add_argument("--timings", type=Path, help="of an earlier build; without them, one is run first")
+    options = parser.parse_args()
+    count = options.shards
+    with tempfile.TemporaryDirectory() as work, far_bucket(Path(work), options.latency / 1000) as bucket:
+        bench = Bench(options.cuship, options.matrix, options.variant, Path(work), bucket.variables)
+        timings = options.timings or bench.work / "timings.json"
+        if not options.timings:
+            bench.build("earlier")
+            bench.cuship("plan", "earlier", "--write-timings", str(timings))
+
+        alone = build_job(bench, "alone", {})
+        remote = {"CUSHIP_REMOTE_CACHE": f"s3://{BUCKET}/shards"}
+        shards = [
+            build_job(bench, f"shard-{i}", remote, "--shard", f"{i}/{count}", "--timings", str(timings))
+            for i in range(1, count + 1)
+        ]
+        # A build that is stopped while it waits for the bucket would get the answer at no cost.
+        run_in_turns([job for shard in shards for job in (alone, shard)], bucket.is_quiet)
+        print(
+            f"  alone: {alone.seconds:.1f} s; shards:",
+            *(f"{shard.seconds:.1f}" for shard in shards),
+            flush=True,
+        )
+        for shard in shards:
+            require_sound_bucket(json.loads(shard.output())["variants"][0])
+
+        last, built = build_with_bucket(bench, "shards", "last-job")
+        require_only_hits(bench, built, json.loads(alone.output())["variants"][0])
+        bench.report_ratio(
+            f"one machine / (slowest of {count} shards + last job)",
+            alone.seconds,
+            max(shard.seconds for shard in shards) + last.wall,
+            count * 7 / 8,
+            False,
+        )
+        files = [item["milliseconds"] / 1000 for item in json.loads(timings.read_text())["compiles"].values()]
+        print(f"{len(files)} files take {sum(files):.0f} s in all, and the longest {max(files):.1f} s")
+        return int(bench.missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
