@@ -35,7 +35,8 @@ TEST(Secrets, ANoticedValueIsWithheldInFreeTextAndAShortOneOnlyAsAWord) {
   notice_secrets("A_TOKEN", "held");
   const std::string text = redacted("q7q aq7q xlong-passwordx git held");
   EXPECT_EQ(text, "<withheld> aq7q x<withheld>x git <withheld>");
-  declare_secret("B", "with");
+  // A declared name stays secret for the later tests of this process, so none of them may use it.
+  declare_secret("PART_OF_THE_MARK", "with");
   EXPECT_EQ(redacted(text), text);
 }
 
