@@ -7,7 +7,6 @@ project must take its architectures from TORCH_CUDA_ARCH_LIST, or the two would 
 """
 
 import argparse
-import json
 import os
 import shutil
 import sys
@@ -15,7 +14,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from runs import DEFAULT_CUSHIP, Document, Targets, run_once
+from runs import DEFAULT_CUSHIP, Document, Targets, run_once, variant_in
 
 # torch runs this in place of nvcc, so that the time of the CUDA files can be told from the rest.
 TIMED_NVCC = """#!/bin/bash
@@ -58,13 +57,13 @@ def main() -> None:
         (work / "toolkits").symlink_to(options.toolkits.resolve())
         os.environ["CUSHIP_CACHE_DIR"] = folder
         common = [options.variant, "-m", options.matrix, "--json", "-j", "1", "--out", str(work / "out")]
-        plan = json.loads(run_once([options.cuship, "plan", *common]).output)["variants"][0]
+        plan = variant_in(run_once([options.cuship, "plan", *common]).output)
         running = pool.submit(run_once, [options.cuship, "build", *common])
         steps = [step for step in plan["steps"] if step["name"] == "command"]
         by_hand = [pip_wheel(plan, step, options.source, work / f"pip-{i}") for i, step in enumerate(steps)]
         ours = running.result()
 
-    built = json.loads(ours.output)["variants"][0]
+    built = variant_in(ours.output)
     print(f"{len(steps)} builds; kernels: {built['device_cache']}; header: {built.get('heavy_header')}")
     targets = Targets()
     every_wheel = sum(cpu for cpu, _ in by_hand)

@@ -7,31 +7,10 @@ It needs minio and sccache on PATH. Each build has an empty local cache.
 import argparse
 import json
 import sys
-import tempfile
-from pathlib import Path
 
-from far_bucket import BUCKET, far_bucket, free_port
-from runs import DEFAULT_CUSHIP, Bench, Cost, Document, timed
-
-
-def require_sound_bucket(built: Document) -> None:
-    if any(finding["rule"] == "remote-cache" for finding in built["findings"]):
-        sys.exit(f"the bucket failed: {built['findings']}")
-
-
-def build_with_bucket(bench: Bench, prefix: str, machine: str, *options: str) -> tuple[Cost, Document]:
-    bench.env["CUSHIP_REMOTE_CACHE"] = f"s3://{BUCKET}/{prefix}"
-    cost, built = bench.build(machine, *options)
-    phases = ", ".join(f"{name} {seconds:.1f}" for name, seconds in built["timings"].items())
-    print(f"  {machine}: {cost.wall:.1f} s ({phases})", flush=True)
-    require_sound_bucket(built)
-    return cost, built
-
-
-def require_only_hits(bench: Bench, built: Document, whole: Document) -> None:
-    if built["recompiled"] or built["archives"] != whole["archives"]:
-        bench.missed = True
-        print(f"WRONG: it made another archive, or compiled {built['recompiled']}", flush=True)
+from bucket_runs import add_arguments, bench_and_bucket, build_with_bucket, require_only_hits
+from far_bucket import BUCKET, free_port
+from runs import Bench, timed
 
 
 def sccache_compile_time(bench: Bench) -> float:
@@ -58,13 +37,9 @@ def sccache_compile_time(bench: Bench) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("matrix")
-    parser.add_argument("variant")
-    parser.add_argument("--cuship", default=DEFAULT_CUSHIP)
-    parser.add_argument("--latency", type=float, default=50, help="of a round trip, in milliseconds")
+    add_arguments(parser)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work, far_bucket(Path(work), options.latency / 1000) as bucket:
-        bench = Bench(options.cuship, options.matrix, options.variant, Path(work), bucket.variables)
+    with bench_and_bucket(options) as (bench, _bucket):
         alone, whole = bench.build("alone")
         print(f"  alone: {alone.wall:.1f} s", flush=True)
         filling, _ = build_with_bucket(bench, "whole", "filling")

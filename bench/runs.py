@@ -59,6 +59,12 @@ def run_once(argv: list[str]) -> Run:
         return Run(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output.read())
 
 
+def variant_in(output: str) -> Document:
+    """The one variant of what a command printed with `--json`."""
+    variant: Document = json.loads(output)["variants"][0]
+    return variant
+
+
 class Targets:
     missed = False
 
@@ -83,15 +89,21 @@ class Bench(Targets):
     def argv(self, command: str, *more: str) -> list[str]:
         return [self.program, command, self.variant, "-m", self.matrix, "--json", *more]
 
+    def build_argv(self, *more: str) -> list[str]:
+        return self.argv("build", "--out", str(self.work / "out"), *more)
+
     def env_with(self, cache: str) -> dict[str, str]:
         return self.env | {"CUSHIP_CACHE_DIR": str(self.work / cache)}
 
+    def run(self, argv: list[str], cache: str) -> tuple[Cost, Document]:
+        cost, output = timed(argv, self.env_with(cache))
+        return cost, variant_in(output)
+
     def cuship(self, command: str, cache: str, *more: str) -> tuple[Cost, Document]:
-        cost, output = timed(self.argv(command, *more), self.env_with(cache))
-        return cost, json.loads(output)["variants"][0]
+        return self.run(self.argv(command, *more), cache)
 
     def build(self, cache: str, *more: str) -> tuple[Cost, Document]:
-        return self.cuship("build", cache, "--out", str(self.work / "out"), *more)
+        return self.run(self.build_argv(*more), cache)
 
     def by_hand(self) -> Cost:
         """The planned configure and compile in an empty folder, on all cores, without cuship."""

@@ -7,39 +7,39 @@ It needs minio on PATH. The builds take turns on this machine, and each has an e
 import argparse
 import json
 import sys
-import tempfile
 from pathlib import Path
 
-from far_bucket import BUCKET, far_bucket
-from remote import build_with_bucket, require_only_hits, require_sound_bucket
-from runs import DEFAULT_CUSHIP, Bench
+from bucket_runs import (
+    add_arguments,
+    bench_and_bucket,
+    build_with_bucket,
+    remote_at,
+    require_only_hits,
+    require_sound_bucket,
+)
+from runs import Bench, variant_in
 from turns import Job, run_in_turns
 
 
 def build_job(bench: Bench, machine: str, env: dict[str, str], *options: str) -> Job:
-    argv = bench.argv("build", "--out", str(bench.work / "out"), *options)
-    return Job(argv, bench.env_with(machine) | env, bench.work)
+    return Job(bench.build_argv(*options), bench.env_with(machine) | env, bench.work)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("matrix")
-    parser.add_argument("variant")
-    parser.add_argument("--cuship", default=DEFAULT_CUSHIP)
-    parser.add_argument("--latency", type=float, default=50, help="of a round trip, in milliseconds")
+    add_arguments(parser)
     parser.add_argument("--shards", type=int, default=8)
     parser.add_argument("--timings", type=Path, help="of an earlier build; without them, one is run first")
     options = parser.parse_args()
     count = options.shards
-    with tempfile.TemporaryDirectory() as work, far_bucket(Path(work), options.latency / 1000) as bucket:
-        bench = Bench(options.cuship, options.matrix, options.variant, Path(work), bucket.variables)
+    with bench_and_bucket(options) as (bench, bucket):
         timings = options.timings or bench.work / "timings.json"
         if not options.timings:
             bench.build("earlier")
             bench.cuship("plan", "earlier", "--write-timings", str(timings))
 
         alone = build_job(bench, "alone", {})
-        remote = {"CUSHIP_REMOTE_CACHE": f"s3://{BUCKET}/shards"}
+        remote = remote_at("shards")
         shards = [
             build_job(bench, f"shard-{i}", remote, "--shard", f"{i}/{count}", "--timings", str(timings))
             for i in range(1, count + 1)
@@ -52,10 +52,10 @@ def main() -> int:
             flush=True,
         )
         for shard in shards:
-            require_sound_bucket(json.loads(shard.output())["variants"][0])
+            require_sound_bucket(variant_in(shard.output()))
 
         last, built = build_with_bucket(bench, "shards", "last-job")
-        require_only_hits(bench, built, json.loads(alone.output())["variants"][0])
+        require_only_hits(bench, built, variant_in(alone.output()))
         bench.report_ratio(
             f"one machine / (slowest of {count} shards + last job)",
             alone.seconds,
