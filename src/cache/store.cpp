@@ -78,6 +78,7 @@ void Store::load(const std::string& name, From from, const Reader& read) {
     std::error_code kept;
     fs::remove(local_.file_of(name), kept);
   }
+  if (!settings_.reads_remote) return;
   if (const std::optional<std::string> bytes = relay_.fetch(name)) is_readable(name, *bytes, read);
 }
 

@@ -23,8 +23,9 @@ struct StoreSettings {
   fs::path folder;
   std::uint64_t size = 0;  ///< In bytes. Beyond it, the entries that were used longest ago are dropped.
   fs::path notes;  ///< A folder of the build's, where its processes note faults and the entries they use.
+  bool reads_remote = true;  ///< Without this, entries still go to remote storage, but none is asked for.
 
-  static auto fields(auto& self) { return std::tie(self.folder, self.size, self.notes); }
+  static auto fields(auto& self) { return std::tie(self.folder, self.size, self.notes, self.reads_remote); }
 };
 
 /// The first fault of the local store in the build.

@@ -7,6 +7,32 @@
 #include "launcher/shard_share.hpp"
 
 namespace cuship::launcher {
+namespace {
+
+/// The mark that some build has compiled a file of one name with one toolkit.
+struct KnownSource {
+  static constexpr std::string_view type = "known source 1";
+  std::string name;
+
+  static auto fields(auto& self) { return std::tie(self.name); }
+};
+
+/// Each step inside nvcc keeps a core idle while it asks remote storage for its result. No step of a source
+/// that is new there can be found, so this asks once for all of them, and marks the source as known.
+LauncherSettings settings_for_steps(LauncherSettings settings, const std::string& toolkit_digest,
+                                    const std::string& source) {
+  if (!settings.store || toolkit_digest.empty()) return settings;
+  const KnownSource mark{to_text(to_path(source).filename())};
+  const std::string key = cache::key_of({toolkit_digest, mark.name});
+  cache::Store store(*settings.store, cache::Purpose::steps);
+  settings.store->reads_remote = store.peek<KnownSource>(key).has_value();
+  // The mark is written anew each time, so that a bucket which expires old objects keeps it as long as the
+  // steps.
+  store.put(key, mark);
+  return settings;
+}
+
+}  // namespace
 
 CompilerRun::CompilerRun(const LauncherSettings& settings, const compiler::CompileLine& line,
                          std::string seed, Slot& slot, CompileRecord& record)
@@ -110,7 +136,7 @@ ProcessResult CompilerRun::run_inside(const fs::path& link, const std::string& t
   const TempFolder folder(settings_.workspace);
   const compiler::Arguments arguments = compiler::read_arguments(all_words_);
   const DeviceJob job{
-      settings_,
+      settings_for_steps(settings_, toolkit_digest, line_.source),
       folder.path(),
       toolkit_digest,
       folder_name(),

@@ -50,6 +50,47 @@ TEST(RemoteCache, GivesAnotherMachineKernelsAndCauses) {
   EXPECT_THAT(compile_on("two").recompiled(), ElementsAre("k.cu: k.cu changed; kernels reused"));
 }
 
+TEST(RemoteCache, IsAskedOnceForAllTheStepsOfANewSource) {
+  const Scratch scratch;
+  const WebServer web;
+  int machines = 0;
+  const auto compile = [&](const std::string& line) {
+    return must_exec(scratch, line, {},
+                     {{"CUSHIP_CACHE_DIR", to_text(scratch / std::to_string(++machines))},
+                      {"CUSHIP_REMOTE_CACHE", "http://" + web.address()}});
+  };
+  const auto questions_of = [&](const std::string& line) {
+    const auto is_question = [](const std::string& request) { return contains(request, " GET "); };
+    const auto before = std::ranges::count_if(web.requests(), is_question);
+    compile(line);
+    return std::ranges::count_if(web.requests(), is_question) - before;
+  };
+  scratch.write("a.c", "int a;\n");
+  scratch.write("k.cu", "__global__ void k(int* p) { *p = 1; }\n");
+  const std::string two_archs =
+      "nvcc -c k.cu -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90";
+  const auto of_c = questions_of("gcc -c a.c");
+  EXPECT_EQ(questions_of(two_archs), of_c + 1);
+  // The steps were uploaded all the same, and a command that is new finds them.
+  EXPECT_EQ(compile(two_archs + " -gencode arch=compute_86,code=sm_86").kernels(), "2 reused, 1 compiled");
+}
+
+TEST(RemoteCache, ThatExpiresOldEntriesStillGivesTheNewerKernels) {
+  const Scratch scratch;
+  const auto compile_on = [&](const std::string& machine, const std::string& value) {
+    scratch.write("k.cu", "int " + machine + "();\n__global__ void k(int* p) { *p = " + value + "; }\n");
+    return must_exec(scratch, "nvcc -c k.cu", {},
+                     {*every_fingerprint.begin(),
+                      {"CUSHIP_CACHE_DIR", to_text(scratch / machine)},
+                      {"CUSHIP_REMOTE_CACHE", "file://" + to_text(scratch / "remote")}});
+  };
+  compile_on("one", "1");
+  scratch.must_run({"find", "remote", "-type", "f", "-exec", "touch", "-d", "40 days ago", "{}", "+"});
+  compile_on("two", "2");
+  scratch.must_run({"find", "remote", "-type", "f", "-mtime", "+30", "-delete"});
+  EXPECT_THAT(compile_on("three", "2").recompiled(), ElementsAre("k.cu: k.cu changed; kernels reused"));
+}
+
 TEST(RemoteCache, ABucketIsFilledOnlyByTrustedBuildsAndReadByAnyone) {
   const Scratch scratch;
   const Project project(scratch);
