@@ -17,8 +17,9 @@ struct KnownSource {
   static auto fields(auto& self) { return std::tie(self.name); }
 };
 
-/// Each step inside nvcc keeps a core idle while it asks remote storage for its result. No step of a source
-/// that is new there can be found, so this asks once for all of them, and marks the source as known.
+/// Each step inside nvcc keeps a core idle while it asks remote storage for its result. For a source that is
+/// new there, only a cubin of another file's with the same PTX could be found. So this asks once for all the
+/// steps, and marks the source as known.
 LauncherSettings settings_for_steps(LauncherSettings settings, const std::string& toolkit_digest,
                                     const std::string& source) {
   if (!settings.store || toolkit_digest.empty()) return settings;

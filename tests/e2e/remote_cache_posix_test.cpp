@@ -35,19 +35,22 @@ class SilentServer {
   int socket_;
 };
 
+/// Compiles a kernel that stores `value`, with host code and a local cache that are `machine`'s own.
+Executed compile_kernel_on(const Scratch& scratch, const std::string& machine, const std::string& value) {
+  scratch.write("k.cu", "int " + machine + "();\n__global__ void k(int* p) { *p = " + value + "; }\n");
+  return must_exec(scratch, "nvcc -c k.cu", {},
+                   {*every_fingerprint.begin(),
+                    {"CUSHIP_CACHE_DIR", to_text(scratch / machine)},
+                    {"CUSHIP_REMOTE_CACHE", "file://" + to_text(scratch / "remote")}});
+}
+
 }  // namespace
 
 TEST(RemoteCache, GivesAnotherMachineKernelsAndCauses) {
   const Scratch scratch;
-  const auto compile_on = [&](const std::string& machine) {
-    scratch.write("k.cu", "int " + machine + "();\n__global__ void k(int* p) { *p = 1; }\n");
-    return must_exec(scratch, "nvcc -c k.cu", {},
-                     {*every_fingerprint.begin(),
-                      {"CUSHIP_CACHE_DIR", to_text(scratch / machine)},
-                      {"CUSHIP_REMOTE_CACHE", "file://" + to_text(scratch / "remote")}});
-  };
-  compile_on("one");
-  EXPECT_THAT(compile_on("two").recompiled(), ElementsAre("k.cu: k.cu changed; kernels reused"));
+  compile_kernel_on(scratch, "one", "1");
+  EXPECT_THAT(compile_kernel_on(scratch, "two", "1").recompiled(),
+              ElementsAre("k.cu: k.cu changed; kernels reused"));
 }
 
 TEST(RemoteCache, IsAskedOnceForAllTheStepsOfANewSource) {
@@ -77,18 +80,12 @@ TEST(RemoteCache, IsAskedOnceForAllTheStepsOfANewSource) {
 
 TEST(RemoteCache, ThatExpiresOldEntriesStillGivesTheNewerKernels) {
   const Scratch scratch;
-  const auto compile_on = [&](const std::string& machine, const std::string& value) {
-    scratch.write("k.cu", "int " + machine + "();\n__global__ void k(int* p) { *p = " + value + "; }\n");
-    return must_exec(scratch, "nvcc -c k.cu", {},
-                     {*every_fingerprint.begin(),
-                      {"CUSHIP_CACHE_DIR", to_text(scratch / machine)},
-                      {"CUSHIP_REMOTE_CACHE", "file://" + to_text(scratch / "remote")}});
-  };
-  compile_on("one", "1");
+  compile_kernel_on(scratch, "one", "1");
   scratch.must_run({"find", "remote", "-type", "f", "-exec", "touch", "-d", "40 days ago", "{}", "+"});
-  compile_on("two", "2");
+  compile_kernel_on(scratch, "two", "2");
   scratch.must_run({"find", "remote", "-type", "f", "-mtime", "+30", "-delete"});
-  EXPECT_THAT(compile_on("three", "2").recompiled(), ElementsAre("k.cu: k.cu changed; kernels reused"));
+  EXPECT_THAT(compile_kernel_on(scratch, "three", "2").recompiled(),
+              ElementsAre("k.cu: k.cu changed; kernels reused"));
 }
 
 TEST(RemoteCache, ABucketIsFilledOnlyByTrustedBuildsAndReadByAnyone) {
